@@ -1,0 +1,1 @@
+"""The baselines of both papers, and the plain reference models."""

@@ -1,0 +1,41 @@
+"""Deep knowledge tracing (Piech et al. 2015)."""
+
+from typing import ClassVar
+
+from torch import Tensor, nn
+
+from edugraph_core.data import Answers, Domain
+from edugraph_core.dense import sum_by, take
+from edugraph_core.heads import logit_of_mean
+from edugraph_core.protocol import LogRange, SearchSpace
+from edugraph_core.recurrent import states_before
+from edugraph_core.tracing import Steps, TracingConfig, TracingModel
+
+
+class DKT(TracingModel):
+    """An embedding of (skill, answer), an LSTM and one logit a skill.
+
+    An answer with several skills enters as the mean of their embeddings, and is predicted as the
+    mean of their probabilities. Only those skills' logits are computed.
+    """
+
+    search_space: ClassVar[SearchSpace] = {
+        "lr": LogRange(2e-3, 3e-2),
+        "weight_decay": LogRange(1e-6, 1e-3),
+        "batch_size": (32, 64, 128),
+        "width": (16, 32, 64),
+    }
+
+    def __init__(self, config: TracingConfig, domain: Domain, train: Answers) -> None:
+        super().__init__(config, domain, train)
+        self.outcomes = nn.Embedding(2 * domain.skills, config.embedding)
+        self.lstm = nn.LSTM(config.embedding, config.width)
+        self.output = nn.Linear(config.width, domain.skills)
+
+    def forward(self, steps: Steps) -> Tensor:
+        answer, skill = self.tensor(steps.link_answer), self.tensor(steps.link_skill)
+        outcomes = take(self.outcomes.weight, self.tensor(steps.link_outcome))
+        inputs = sum_by(outcomes * self.tensor(steps.link_share)[:, None], answer, len(steps))
+        states = take(states_before(self.lstm, steps, inputs), answer)
+        logits = (states * take(self.output.weight, skill)).sum(1) + take(self.output.bias, skill)
+        return logit_of_mean(logits, answer, len(steps))

@@ -1,0 +1,1 @@
+"""The harness: files -> answer log -> split -> model -> run record -> tables and verdicts."""

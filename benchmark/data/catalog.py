@@ -1,0 +1,62 @@
+"""The named data sets and splits. Reading this imports nothing heavy."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Dataset:
+    title: str
+    about: str
+    reader: str
+    """A function that returns the log. It takes the source's files, or the base's log."""
+    split: str
+    """The split that diagnosis models get by default."""
+    ordered: bool = True
+    in_papers: bool = False
+    """Whether a paper's table uses it, which makes `paper` its default preset."""
+    base: str | None = None
+
+
+_READERS = "benchmark.data.public:"
+DATASETS = {
+    "assist0910": Dataset(
+        "ASSIST0910", "ASSISTments 2009-10, as the GCDM paper used it; no order",
+        _READERS + "read_assist0910", "random", ordered=False, in_papers=True,
+    ),
+    "assist2017": Dataset(
+        "ASSIST2017", "ASSISTments 2017, with repeated attempts",
+        _READERS + "read_assist2017", "random", in_papers=True,
+    ),
+    "assist2009": Dataset(
+        "ASSIST2009", "the GCKT paper's cohort of ASSISTments 2009-10, with response times",
+        _READERS + "read_assist2009", "future", in_papers=True,
+    ),
+    "cloze": Dataset(
+        "Cloze", "statistics cloze practice, with response times",
+        _READERS + "read_cloze", "future", in_papers=True,
+    ),
+    "assist0910-clean": Dataset(
+        "ASSIST0910-clean", "assist0910 without twin students",
+        "benchmark.data.leaks:without_twins", "random", ordered=False, base="assist0910",
+    ),
+    "assist2017-clean": Dataset(
+        "ASSIST2017-clean", "assist2017, first attempts only",
+        "benchmark.data.leaks:first_attempts", "future", base="assist2017",
+    ),
+    "simulated": Dataset(
+        "Simulated", "made-up students with known mastery; needs no download",
+        "benchmark.data.simulated:simulated_log", "random",
+    ),
+}  # fmt: skip
+
+SPLITS = {
+    "random": "20% of each student's answers",
+    "cold-question": "all answers to held-out questions, 20% of the answers",
+    "future": "the last 20% of each student's answers",
+    "student": "20% of the students",
+    "given": "the rows that the file's own split column marks",
+}
+"""Each split's test rows."""
+
+PRESETS = "paper", "tuned"
+SEEDS = 0, 1, 2, 3, 4

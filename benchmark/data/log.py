@@ -1,0 +1,159 @@
+"""The answer log: the one form that all data takes."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from safetensors import safe_open
+from safetensors.numpy import save
+
+from edugraph_core.data import Answers, Domain, Ids, Mask
+
+UNTAGGED = "(untagged)"
+"""The stand-in skill of questions that have none, so that they still count toward ability."""
+
+
+@dataclass(frozen=True, eq=False)
+class AnswerLog:
+    """Answers as arrays, with the source's own ids and an account of every row left out."""
+
+    name: str
+    answers: Answers = field(repr=False)
+    domain: Domain = field(repr=False)
+    student_ids: list[str] = field(repr=False)
+    question_ids: list[str] = field(repr=False)
+    skill_names: list[str] = field(repr=False)
+    source_row: Ids = field(repr=False)
+    """Each answer's row in its source, counted as a spreadsheet shows it."""
+    part: Ids | None = field(default=None, repr=False)
+    """A ready-made split: 0 for training, 1 for validation and 2 for test."""
+    steps: tuple[tuple[str, int], ...] = ()
+    """Each filter, with the rows that remained after it. The first is the rows read."""
+    notes: tuple[str, ...] = ()
+    """How values were interpreted, where there was a choice."""
+    mapping: dict[str, str] = field(default_factory=dict)
+    """For a user's file, the column behind each role."""
+
+    def __len__(self) -> int:
+        return len(self.answers)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with anything that a model or a split can see, and with nothing else."""
+        sha = hashlib.sha256(str((self.domain.nodes, self.domain.ordered)).encode())
+        for name, array in self._arrays().items():
+            if name != "source_row":
+                sha.update(np.nan_to_num(array, nan=-np.inf).tobytes())
+        return sha.hexdigest()[:16]
+
+    def account(self) -> list[str]:
+        """One line for each filter that left rows out, and one for each note."""
+        pairs = zip(self.steps, self.steps[1:], strict=False)
+        dropped = [f"{a - b:,} rows left out: {why}" for (_, a), (why, b) in pairs if a > b]
+        return [*dropped, *self.notes]
+
+    def frame(self) -> pd.DataFrame:
+        """One row per answer, with the source's ids."""
+        columns = {
+            "student": pd.Categorical.from_codes(self.answers.student, self.student_ids),
+            "question": pd.Categorical.from_codes(self.answers.question, self.question_ids),
+            "correct": self.answers.correct.astype(int),
+            "seconds": self.answers.seconds,
+            "source_row": self.source_row,
+        }
+        return pd.DataFrame(columns if self.part is None else columns | {"part": self.part})
+
+    def links(self) -> pd.DataFrame:
+        """One row for each skill of each question."""
+        question = pd.Categorical.from_codes(self.domain.link_question, self.question_ids)
+        skill = pd.Categorical.from_codes(self.domain.link_skill, self.skill_names)
+        return pd.DataFrame({"question": question, "skill": skill})
+
+    def keep(self, rows: Mask, why: str) -> "AnswerLog":
+        """The log of some rows only. `why` describes the others."""
+        kept = build_log(self.name, self.frame()[rows], self.links(), ordered=self.domain.ordered)
+        steps = *self.steps, (why, len(kept))
+        return replace(kept, steps=steps, notes=self.notes, mapping=self.mapping)
+
+    def _arrays(self) -> dict[str, np.ndarray]:
+        links = {"link_question": self.domain.link_question, "link_skill": self.domain.link_skill}
+        arrays = vars(self.answers) | links | {"source_row": self.source_row}
+        return arrays if self.part is None else arrays | {"part": self.part}
+
+    def to_bytes(self) -> bytes:
+        arrays = self._arrays()
+        plain = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in arrays}
+        del plain["answers"], plain["domain"]
+        return save(arrays, {"log": json.dumps(plain | {"ordered": self.domain.ordered})})
+
+    @classmethod
+    def from_file(cls, path: Path) -> "AnswerLog":
+        with safe_open(path, "numpy") as file:
+            plain = json.loads(file.metadata()["log"])
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        answers = Answers(*(arrays.pop(f.name) for f in fields(Answers)))
+        sizes = (len(plain[ids]) for ids in ("student_ids", "question_ids", "skill_names"))
+        links = arrays.pop("link_question"), arrays.pop("link_skill")
+        domain = Domain(*sizes, *links, plain.pop("ordered"))  # type: ignore[call-arg, arg-type]
+        plain |= {"steps": tuple(map(tuple, plain["steps"])), "notes": tuple(plain["notes"])}
+        return cls(answers=answers, domain=domain, **plain, **arrays)
+
+
+def build_log(name: str, rows: pd.DataFrame, links: pd.DataFrame, *, ordered: bool) -> AnswerLog:
+    """Number the ids and group the rows by student.
+
+    `rows` has `student`, `question` and `correct`, and may have `seconds`, `source_row` and
+    `part`; if `ordered`, its rows are in time order. `links` has `question` and `skill`.
+    """
+    student, students = pd.factorize(rows["student"], sort=True)
+    question, questions = pd.factorize(rows["question"], sort=True)
+    order = np.argsort(student if ordered else student * len(questions) + question, kind="stable")
+
+    linked = pd.Index(np.asarray(questions)).get_indexer(np.asarray(links["question"]))
+    skill, skills = pd.factorize(links["skill"][linked >= 0], sort=True)
+    linked, names = linked[linked >= 0], [str(label) for label in skills]
+    untagged = np.setdiff1d(np.arange(len(questions)), linked)
+    if len(untagged):
+        names += [] if UNTAGGED in names else [UNTAGGED]
+        linked = np.concatenate([linked, untagged])
+        skill = np.concatenate([skill, np.full(len(untagged), names.index(UNTAGGED))])
+    link_question, link_skill = np.divmod(np.unique(linked * len(names) + skill), len(names))
+
+    def column(label: str, dtype: type, default: object) -> np.ndarray:
+        values = rows[label] if label in rows else np.broadcast_to(np.asarray(default), len(rows))
+        return np.asarray(values, dtype)[order]
+
+    outcomes = column("correct", np.float32, None), column("seconds", np.float32, np.nan)
+    return AnswerLog(
+        name,
+        Answers(student[order], question[order], *outcomes),
+        Domain(len(students), len(questions), len(names), link_question, link_skill, ordered),
+        [str(label) for label in students],
+        [str(label) for label in questions],
+        names,
+        column("source_row", np.int64, np.arange(len(rows)) + 2),
+        column("part", np.int64, None) if "part" in rows else None,
+        steps=(("read", len(rows)),),
+    )
+
+
+class Filters:
+    """Rows on their way to a log, with a count of what each filter leaves."""
+
+    def __init__(self, rows: pd.DataFrame) -> None:
+        self.rows = rows
+        self.steps = [("read", len(rows))]
+        self.notes: list[str] = []
+
+    def drop(self, unwanted: pd.Series, why: str) -> None:
+        if unwanted.any():
+            self.rows = self.rows[~unwanted]
+        self.steps.append((why, len(self.rows)))
+
+    def finish(self, name: str, links: pd.DataFrame, *, ordered: bool) -> AnswerLog:
+        log = build_log(name, self.rows, links, ordered=ordered)
+        return replace(log, steps=tuple(self.steps), notes=tuple(self.notes))

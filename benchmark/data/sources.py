@@ -1,0 +1,117 @@
+"""The public files: where they come from, their hashes, and how they are fetched."""
+
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from benchmark.files import data_folder
+from benchmark.messages import UserError, note
+
+ASSISTMENTS_TERMS = (
+    "ASSISTments data is for research only: cite Feng, Heffernan and Koedinger (2009), "
+    "do not pass it on, and do not try to identify anyone."
+)
+TIMEOUT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Source:
+    url: str
+    """The folder that holds the files."""
+    files: dict[str, str]
+    """Each file's SHA-256."""
+    terms: str = ASSISTMENTS_TERMS
+    stand_in: dict[str, str] = field(default_factory=dict)
+    """Files that serve in place of `files` where they are present. They are never downloaded."""
+
+
+_GITHUB = "https://raw.githubusercontent.com/"
+SOURCES = {
+    "assist0910": Source(
+        _GITHUB
+        + "CSLiJT/Generative-CD/bd1a087868ebeb836b7d50a86800a9a798be6563/data/a0910/edudata/",
+        {
+            "item.csv": "31bd61b22b66a8284760bdf58778bb05e0ddc2f70165d4116f556b61d93626be",
+            "train.csv": "500c02d98bf545a7b25281af927672255387f0ae73da731bfdfc1b1d3e5adca1",
+            "valid.csv": "2eac01d51b6a047d118b6c0c87d6136f4b189ada419aae1a3d5f422b46b652a0",
+            "test.csv": "6ed76a81e193786debc40a9cf74faaa7cb99c8ad897cc9940f881a672d982642",
+        },
+    ),
+    "assist2017": Source(
+        _GITHUB + "arghosh/AKT/01b7e8d7d7c862cabc9467108e3e7f2555653a88/data/assist2017_pid/",
+        {
+            "skill.json": "100e4c47b82a33582343998c5e245156ea2ab04ed4209aa34a6b2cb459be1ff1",
+            "assist2017_pid_test1.csv": (
+                "32d1580467edb4b87ec9773fada2e3439c820c0640d5e618a80f49b2a9bcd582"
+            ),
+            "assist2017_pid_test2.csv": (
+                "c40e2eb18e3079cedc92af1a0a9eeceebd3a5d43fc9da4df8f16009e96197857"
+            ),
+            "assist2017_pid_test3.csv": (
+                "504ce41c75545f2f43ea1a6c228ef032596a0d8bd3819fa013aab4c558d2c2a4"
+            ),
+            "assist2017_pid_test4.csv": (
+                "fe758a0e545eb51594e5ee8cee01ae1898d7f3a8ef5f87c86df4bacfa6ea8800"
+            ),
+            "assist2017_pid_test5.csv": (
+                "7659d973bf2517105070b573444d39e7899323fee28cf93bf3c921363eaedc5c"
+            ),
+        },
+    ),
+    "assist2009": Source(
+        "https://base.ustc.edu.cn/data/ASSISTment/",
+        {
+            "2009_skill_builder_data_corrected.zip": (
+                "10c4fa76ae9410d8577cf9604cf21f8eed029552717a4b281d64945cf44ebe46"
+            )
+        },
+        stand_in={
+            "skill_builder_data_corrected.named-skills.csv.gz": (
+                "422897f1a3834ecb002d83ab4891342708baafc096e09d90b96544f9982cfcee"
+            )
+        },
+    ),
+    "cloze": Source(
+        _GITHUB + "cran/LKT/9b5f1fe579ff98da71b6857f2c6439235f671cc9/data/",
+        {"largerawsample.rda": "8871aaa7515aeb914566b200945249edcd3db67f89056e740159de3b7d4c559d"},
+        terms="The cloze data is DataShop set 5513, from the R package LKT (GPL-3).",
+    ),
+}
+
+
+def fetch(name: str) -> list[Path]:
+    """The data set's files, downloaded if need be, each one checked against its hash."""
+    source, folder = SOURCES[name], data_folder() / name
+    has_stand_in = source.stand_in and all((folder / file).exists() for file in source.stand_in)
+    hashes = source.stand_in if has_stand_in else source.files
+    if missing := [file for file in hashes if not (folder / file).exists()]:
+        _download(name, folder, missing)
+    for file, expected in hashes.items():
+        if hashlib.sha256((folder / file).read_bytes()).hexdigest() != expected:
+            raise UserError(
+                f"{folder / file} is not the published file: its SHA-256 should be {expected}. "
+                "Delete it to download it afresh."
+            )
+    return [folder / file for file in hashes]
+
+
+def _download(name: str, folder: Path, missing: list[str]) -> None:
+    import pooch
+
+    source = SOURCES[name]
+    pooch.get_logger().setLevel("WARNING")
+    note(f"Downloading {name} to {folder}. {source.terms}")
+    downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
+    for done, file in enumerate(missing):
+        try:
+            pooch.retrieve(
+                source.url + file, source.files[file], file, folder, downloader=downloader
+            )
+        except (OSError, ValueError) as error:
+            cause = type(error).__name__ if isinstance(error, OSError) else "its SHA-256 was wrong"
+            raise UserError(
+                f"{name} is missing, and downloading {file} failed ({cause}). Put these files in "
+                f"{folder}, or set EDUGRAPH_DATA: {' '.join(source.url + f for f in missing[done:])}. "
+                "Without data, --recorded shows the recorded results and `nox -s demo` runs on "
+                "simulated students."
+            ) from error

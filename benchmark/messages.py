@@ -1,0 +1,23 @@
+"""Errors and notes for the user. Notes go to standard error; only results go to standard output."""
+
+import sys
+from collections.abc import Collection
+
+
+class UserError(ValueError):
+    """Something that the user can put right. The command prints it and exits with code 2."""
+
+
+def choose(name: str, valid: Collection[str], what: str) -> str:
+    if name not in valid:
+        raise UserError(f"unknown {what} {name!r}; choose from: {', '.join(valid)}")
+    return name
+
+
+def printable(text: str) -> str:
+    """`text` with control characters spelled out, so that it cannot steer a terminal."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def note(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)

@@ -1,0 +1,1 @@
+"""Training runs: what they are, where they execute, and where they are kept."""

@@ -1,0 +1,62 @@
+"""A run that has ended, and its row in `runs.csv`."""
+
+import json
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+from benchmark.runs.fitting import Outcome, seeded
+from benchmark.runs.spec import RunSpec
+from benchmark.runs.store import Store
+
+METRICS = "auc", "acc", "rmse", "log_loss", "calibration", "doa", "doa_general", "scoring_rate"
+
+
+@dataclass(frozen=True)
+class Result:
+    spec: RunSpec
+    store: Store
+    summary: dict[str, Any] = field(default_factory=dict)
+    error: str = ""
+    """Why it failed, if it did."""
+
+    def outcome(self) -> Outcome:
+        return self.store.outcome(self.spec.key)
+
+    def model(self) -> Any:
+        """The fitted model, rebuilt from its stored weights."""
+        with seeded(self.spec.seed):
+            model = self.spec.job().build()
+        model.load(self.outcome().weights)
+        return model
+
+    def row(self) -> dict[str, Any]:
+        spec, summary = self.spec, self.summary
+        metrics = {name: summary.get("metrics", {}).get(name, math.nan) for name in METRICS}
+        metrics["validation_auc"] = max(summary.get("scores") or [math.nan])
+        return {
+            "model": spec.label,
+            "dataset": spec.log.name,
+            "split": spec.split,
+            "preset": spec.preset,
+            "seed": spec.seed,
+            **{name: None if math.isnan(x) else round(x, 6) for name, x in metrics.items()},
+            "epochs": len(summary.get("scores", ())),
+            "seconds": round(summary.get("seconds", 0), 2),
+            "device": spec.device,
+            "scored": "validation" if spec.validation_only else "test",
+            "test_set": "fixed" if spec.fixed_test else "redrawn",
+            "trials": spec.trials,
+            "settings": json.dumps(summary.get("settings", spec.settings)),
+            "fingerprint": spec.log.fingerprint,
+            "source": spec.source,
+            "versions": summary.get("versions", ""),
+            "error": self.error,
+        }
+
+    def __str__(self) -> str:
+        if self.error:
+            return f"{self.spec} FAILED: {self.error}"
+        row = self.row()
+        area = "undefined" if row["auc"] is None else f"{row['auc']:.4f}"
+        return f"{self.spec}: {row['scored']} AUC {area} in {row['seconds']:.1f} s"

@@ -1,0 +1,1 @@
+"""What the models share: array types, the model protocol, the trainer, graphs and heads."""

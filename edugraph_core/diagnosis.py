@@ -1,0 +1,46 @@
+"""The base of gradient models that predict one student-question pair at a time."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from edugraph_core.data import Answers, Floats
+from edugraph_core.training import GradientModel
+
+PREDICTION_BATCH = 16_384
+MIN_STEPS = 16
+"""On small data the batch shrinks, so that an epoch still has this many updates."""
+
+
+class Pairs(NamedTuple):
+    student: Tensor
+    question: Tensor
+    row: Tensor | None = None
+    """In training, which training rows these are, so that a graph can leave their edges out."""
+
+
+class DiagnosisModel(GradientModel):
+    """Subclasses define `forward(pairs: Pairs) -> logits`."""
+
+    def batches(self) -> Iterator[tuple[Pairs, Tensor]]:
+        train = self.train_answers
+        order = torch.randperm(len(train))
+        columns = [
+            torch.tensor(column)[order] for column in (train.student, train.question, train.correct)
+        ]
+        size = min(self.config.batch_size, -(-len(train) // MIN_STEPS))
+        parts = [column.to(self.device).split(size) for column in (*columns, order)]
+        for student, question, correct, row in zip(*parts, strict=True):
+            yield Pairs(student, question, row), correct
+
+    @torch.no_grad()
+    def predict(self, answers: Answers) -> Floats:
+        self.eval()
+        students, questions = (
+            torch.tensor(column, device=self.device).split(PREDICTION_BATCH)
+            for column in (answers.student, answers.question)
+        )
+        logits = [self(Pairs(s, q)) for s, q in zip(students, questions, strict=True)]
+        return torch.cat(logits).sigmoid().cpu().numpy()

@@ -1,0 +1,124 @@
+"""The one trainer that all gradient models share."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.optim.adam import adam
+
+from edugraph_core.data import Answers, Domain
+from edugraph_core.protocol import Model, Validate, Weights, require
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingConfig:
+    lr: float = 1e-3
+    batch_size: int = 1024
+    epochs: int = 50
+    patience: int = 5
+    """Training stops after this many epochs without a better validation score."""
+    weight_decay: float = 0.0
+    clip: float = 0.0
+    """The largest size of a gradient entry; 0 leaves gradients as they are."""
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if isinstance(value, int | float):
+                require(0 <= value < math.inf, f"{field.name} must be 0 or more")
+        for name in ("lr", "batch_size", "epochs", "patience", "width", "heads"):
+            require(getattr(self, name, 1) > 0, f"{name} must be above 0")
+        require(getattr(self, "dropout", 0) < 1, "dropout must be below 1")
+
+
+class GradientModel(nn.Module, Model):
+    """A module whose `forward` maps a batch to logits, trained by Adam on cross-entropy."""
+
+    Config: ClassVar[type[TrainingConfig]] = TrainingConfig
+
+    def __init__(self, config: Any, domain: Domain, train: Answers) -> None:
+        super().__init__()
+        self.config = config
+        self.domain = domain
+        self.train_answers = train
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    @abstractmethod
+    def batches(self) -> Iterator[tuple[Any, Tensor]]:
+        """One shuffled epoch of (input of `forward`, outcomes) pairs."""
+
+    def loss(self, batch: Any, correct: Tensor) -> Tensor:
+        """Override this to add a term of your own."""
+        return binary_cross_entropy_with_logits(self(batch), correct)
+
+    def after_step(self) -> None:
+        """Runs without gradients after each update: the place to enforce a constraint."""
+
+    def fit(self, validate: Validate, device: str) -> None:
+        """Train until validation stops improving, and keep the best epoch's weights."""
+        trainer = Trainer(self.to(device))
+        best_score, best_epoch, best_weights = -math.inf, 0, self.weights()
+        for epoch in range(self.config.epochs):
+            loss = trainer.epoch()
+            if not math.isfinite(loss):
+                raise FloatingPointError(f"training diverged in epoch {epoch + 1}; lower lr")
+            score = validate(loss)
+            if score > best_score:
+                best_score, best_epoch, best_weights = score, epoch, self.weights()
+            elif epoch - best_epoch >= self.config.patience:
+                break
+        self.load(best_weights)
+
+    def weights(self) -> Weights:
+        return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
+
+    def load(self, weights: Weights) -> None:
+        self.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
+        self.eval()
+
+
+class Trainer:
+    """Adam's state for one model.
+
+    Gradients go straight from autograd to torch's fused update. For models this small, the
+    bookkeeping of `.grad` and `torch.optim.Adam` would take longer than the arithmetic.
+    """
+
+    def __init__(self, model: GradientModel) -> None:
+        self.model = model
+        self.parameters: list[Tensor] = [p for p in model.parameters() if p.requires_grad]
+        self.means = [torch.zeros_like(p) for p in self.parameters]
+        self.squares = [torch.zeros_like(p) for p in self.parameters]
+        self.steps = [torch.zeros((), device=p.device) for p in self.parameters]
+
+    def epoch(self) -> float:
+        """Train on every batch once, and return the mean loss."""
+        self.model.train()
+        losses = [self.step(batch, correct) for batch, correct in self.model.batches()]
+        self.model.eval()
+        return torch.stack(losses).mean().item()
+
+    def step(self, batch: Any, correct: Tensor) -> Tensor:
+        config = self.model.config
+        loss = self.model.loss(batch, correct)
+        gradients = torch.autograd.grad(loss, self.parameters, materialize_grads=True)
+        with torch.no_grad():
+            dense = [gradient.contiguous() for gradient in gradients]
+            if config.clip:
+                for gradient in dense:
+                    gradient.clamp_(-config.clip, config.clip)
+            adam(
+                self.parameters, dense, self.means, self.squares, [], self.steps,
+                fused=True, amsgrad=False, beta1=0.9, beta2=0.999, eps=1e-8, maximize=False,
+                lr=config.lr, weight_decay=config.weight_decay,
+            )  # fmt: skip
+            self.model.after_step()
+        return loss.detach()

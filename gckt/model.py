@@ -1,0 +1,102 @@
+"""GCKT: skill states updated by a graph convolution, with answers weighted by their time."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from edugraph_core.data import Answers, Domain, Floats
+from edugraph_core.dense import linear, take
+from edugraph_core.heads import logit_of_mean
+from edugraph_core.protocol import SearchSpace, require
+from edugraph_core.skill_states import SkillGraphConfig, SkillStateModel
+from edugraph_core.tables import xavier
+from edugraph_core.tracing import Steps
+from gckt.time_weight import Scaling, TimeWeight
+
+MAX_ENTRIES = 100_000_000
+"""Answers in a batch times skills times width. Training holds about 15 arrays of this size."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GCKTConfig(SkillGraphConfig):
+    layers: int = 1
+    time: Scaling = "min-max"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.layers > 0, "layers must be above 0")
+
+
+def propagation_matrix(adjacency: Floats) -> Floats:
+    """Eqs. 3 to 5, for the symmetrised graph: D^-1/2 (A + I) D^-1/2."""
+    looped = (adjacency + adjacency.T) / 2 + np.eye(len(adjacency))
+    scale = looped.sum(1) ** -0.5
+    return scale[:, None] * looped * scale
+
+
+class GCKT(SkillStateModel):
+    Config = GCKTConfig
+    search_space: ClassVar[SearchSpace] = {**SkillStateModel.search_space, "time": ("log",)}
+
+    def __init__(self, config: GCKTConfig, domain: Domain, train: Answers) -> None:
+        super().__init__(config, domain, train)
+        self.time_weight = TimeWeight(train.seconds, config.time)
+        self.propagation = propagation_matrix(self.adjacency)
+        widths = [config.width + config.embedding] + [config.width] * (config.layers - 1)
+        self.layers = nn.ParameterList(
+            xavier(nn.Linear(width, config.width, bias=False)).weight for width in widths
+        )
+        self.output = nn.Linear(config.width, 1, bias=False)
+        self.bias = nn.Parameter(torch.zeros(domain.skills))
+
+    @classmethod
+    def check(cls, config: GCKTConfig, domain: Domain, answers: Answers) -> None:
+        lengths = np.bincount(answers.student)
+        pieces = np.ceil(lengths / config.window).sum()
+        per_batch = len(answers) * min(1, config.batch_size / pieces)
+        require(
+            per_batch * domain.skills * config.width <= MAX_ENTRIES,
+            f"it updates all {domain.skills:,} skills at each of a batch's {per_batch:,.0f} answers, "
+            f"which is past its limit of {MAX_ENTRIES:,} entries; lower batch_size or window",
+        )
+
+    def forward(self, steps: Steps) -> Tensor:
+        skills, width = self.domain.skills, self.config.width
+        skill, links = self.tensor(steps.link_skill), steps.per_step(steps.link_step)
+        # Eq. 1. The first layer's input is [h_k, e_k], with the weighted answer for an answered e_k.
+        weight = self.tensor(self.time_weight(steps.answers.seconds)[steps.link_answer])
+        outcomes = take(self.outcomes.weight, self.tensor(steps.link_outcome)) * weight[:, None]
+        of_state, of_skill = self.layers[0].split([width, self.config.embedding], dim=1)
+        skill_part = self.skills.weight @ of_skill.T
+        changes = outcomes @ of_skill.T - take(skill_part, skill)
+
+        cells = self.tensor(steps.link_history * skills + steps.link_skill).split(links)
+        going = steps.going.tolist()
+        continuing = steps.link_history < np.append(steps.going[1:], 0)[steps.link_step]
+        kept = steps.per_step(steps.link_step[continuing])
+        propagation, gates = self.tensor(self.propagation), self.update.gates()
+        strength = self.update.strength.repeat(going[0], 1)
+        state, read = skill_part.new_zeros(going[0] * skills, width), []
+        for students, cell, change, count in zip(
+            [*going[1:], 0], cells, changes.split(links), kept, strict=True
+        ):
+            read.append(take(state, cell))
+            if not students:
+                break
+            state = state[: students * skills] if len(state) > students * skills else state
+            x = linear(state, of_state).index_add_(0, cell[:count], change[:count])
+            message = self.convolve(x.view(students, skills, width) + skill_part, propagation)
+            state = self.update(message, state, strength[: len(state)], gates)
+        logits = self.output(torch.cat(read))[:, 0] + take(self.bias, skill)  # Eq. 8
+        return logit_of_mean(logits, self.tensor(steps.link_answer), len(steps))
+
+    def convolve(self, mapped: Tensor, propagation: Tensor) -> Tensor:
+        """Eqs. 3 and 7, from X W of the first layer: [students, skills, width]."""
+        graphs = propagation.expand(len(mapped), -1, -1)
+        x = torch.bmm(graphs, mapped).relu_()
+        for weight in self.layers[1:]:
+            x = torch.bmm(graphs, x @ weight.T).relu_()
+        return x.flatten(0, 1)

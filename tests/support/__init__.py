@@ -1,0 +1,1 @@
+"""Made-up data and literal transcriptions, shared by the tests and the speed suite."""
