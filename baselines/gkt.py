@@ -1,5 +1,7 @@
 """Graph-based knowledge tracing (Nakagawa, Iwasawa and Matsuo 2019)."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -9,6 +11,11 @@ from edugraph_core.dense import linear, sum_by, take
 from edugraph_core.heads import logit_of_mean
 from edugraph_core.skill_states import SkillGraphConfig, SkillStateModel
 from edugraph_core.tracing import Steps
+
+
+@dataclass(frozen=True, kw_only=True)
+class GKTConfig(SkillGraphConfig):
+    lr: float = 3e-2
 
 
 class Cells:
@@ -59,6 +66,8 @@ class GKT(SkillStateModel):
 
     `sender` and `receiver` are the two halves of the first layers of f_out and f_in, side by side.
     """
+
+    Config = GKTConfig
 
     def __init__(self, config: SkillGraphConfig, domain: Domain, train: Answers) -> None:
         super().__init__(config, domain, train)

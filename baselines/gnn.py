@@ -38,7 +38,7 @@ def cognitive_graph(domain: Domain, train: Answers) -> tuple[Ids, Ids, Ids]:
 
 @dataclass(frozen=True, kw_only=True)
 class GNNConfig(TrainingConfig):
-    lr: float = 3e-3
+    lr: float = 1e-2
     batch_size: int = 8192
     clip: float = 5.0
     width: int = 32
@@ -46,10 +46,15 @@ class GNNConfig(TrainingConfig):
     dropout: float = 0.4
 
 
+@dataclass(frozen=True, kw_only=True)
+class SlowGNNConfig(GNNConfig):
+    lr: float = 1e-3
+
+
 class GNN(DiagnosisModel):
     """The shared skeleton: node embeddings, layers with a ReLU between them, and the head."""
 
-    Config = GNNConfig
+    Config: ClassVar[type[GNNConfig]] = GNNConfig
     search_space: ClassVar[SearchSpace] = {
         "lr": LogRange(1e-3, 2e-2),
         "weight_decay": LogRange(1e-8, 1e-4),
@@ -125,6 +130,8 @@ class SAGE(GNN):
 class GIN(GNN):
     """MLP(x + sum(neighbours)) (Xu et al. 2019)."""
 
+    Config = SlowGNNConfig
+
     def make_layer(self, width: int) -> nn.Module:
         layer = GINConv(nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width)))
         xavier(layer.nn[0])
@@ -143,6 +150,7 @@ class RGCN(GNN):
     Its edges carry answers, so a training batch's own edges are taken out of the means.
     """
 
+    Config = SlowGNNConfig
     source: Tensor
     slot: Tensor
 

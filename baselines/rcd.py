@@ -31,7 +31,7 @@ RELATIONS = {
 
 @dataclass(frozen=True, kw_only=True)
 class RCDConfig(TrainingConfig):
-    lr: float = 3e-3
+    lr: float = 3e-4
     batch_size: int = 8192
     layers: int = 2
 
@@ -104,11 +104,11 @@ class Fusion(nn.Module):
 
 
 class RCD(DiagnosisModel):
-    """The mean over a question's skills k of s(w3 . (s(W1 [student, k]) - s(W2 [question, k])) + b)."""
+    """The mean over its skills k of s(w3 . (s(W1 [student, k]) - s(W2 [question, k])) + b)."""
 
     Config = RCDConfig
     search_space: ClassVar[SearchSpace] = {
-        "lr": LogRange(5e-4, 2e-2),
+        "lr": LogRange(5e-4, 1e-2),
         "weight_decay": LogRange(1e-9, 1e-5),
         "layers": (1, 2),
     }

@@ -54,7 +54,7 @@ class Model(ABC):
     def __init__(self, config: Any, domain: Domain, train: Answers) -> None: ...
 
     @classmethod
-    def check(cls, config: Any, domain: Domain, answers: Answers) -> None:  # noqa: B027
+    def check(cls, config: Any, domain: Domain, answers: Answers) -> None:
         """Raise `UnsuitableError`, before any work is done, for data this model cannot take."""
 
     @abstractmethod

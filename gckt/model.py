@@ -59,14 +59,14 @@ class GCKT(SkillStateModel):
         per_batch = len(answers) * min(1, config.batch_size / pieces)
         require(
             per_batch * domain.skills * config.width <= MAX_ENTRIES,
-            f"it updates all {domain.skills:,} skills at each of a batch's {per_batch:,.0f} answers, "
+            f"it updates all {domain.skills:,} skills at a batch's {per_batch:,.0f} answers, "
             f"which is past its limit of {MAX_ENTRIES:,} entries; lower batch_size or window",
         )
 
     def forward(self, steps: Steps) -> Tensor:
         skills, width = self.domain.skills, self.config.width
         skill, links = self.tensor(steps.link_skill), steps.per_step(steps.link_step)
-        # Eq. 1. The first layer's input is [h_k, e_k], with the weighted answer for an answered e_k.
+        # Eq. 1. The first layer takes [h_k, e_k], with the weighted answer for an answered e_k.
         weight = self.tensor(self.time_weight(steps.answers.seconds)[steps.link_answer])
         outcomes = take(self.outcomes.weight, self.tensor(steps.link_outcome)) * weight[:, None]
         of_state, of_skill = self.layers[0].split([width, self.config.embedding], dim=1)

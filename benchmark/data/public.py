@@ -29,7 +29,7 @@ def read_assist0910(item_file: Path, *answer_files: Path) -> AnswerLog:
 
 
 def read_assist2017(skill_file: Path, *fold_files: Path) -> AnswerLog:
-    """Four lines a student: ids, questions, skills and answers. A question gets its commonest skill."""
+    """Four lines each: ids, questions, skills, answers. A question gets its commonest skill."""
     students = []
     for file in fold_files:
         lines = [np.array(line.split(","), np.int64) for line in file.read_text().split()]

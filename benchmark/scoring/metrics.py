@@ -28,7 +28,7 @@ class Ranking:
     def count(
         self, unit: Ids | None = None, weights: Floats | None = None
     ) -> tuple[Floats, Floats]:
-        """Wins and pairs, as [groups, samples]. In sample j, row i counts `weights[unit[i], j]` times."""
+        """Wins and pairs: [groups, samples]. Sample j counts row i `weights[unit[i], j]` times."""
         if unit is None or weights is None:
             unit, weights = np.zeros(len(self.order), np.int64), np.ones((1, 1))
         unit, shape = unit[self.order], (self.level[-1] + 1, len(weights))

@@ -1,0 +1,30 @@
+"""The command table, and how a command ends."""
+
+import sys
+from collections.abc import Sequence
+
+from typer import Typer
+
+from benchmark.cli import papers
+from benchmark.messages import UserError, note
+
+app = Typer(
+    help="A reproducibility benchmark for student models.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for name, about in papers.COMMANDS.items():
+    app.command(name, help=about, rich_help_panel="The papers")(papers.command(name))
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Exits with 0, with 1 if a run or a check failed, with 2 for bad input, or 130 on Ctrl-C."""
+    try:
+        app(arguments, prog_name="edugraph-bench")
+    except UserError as error:
+        note(f"error: {error}")
+        sys.exit(2)
+    except OSError as error:
+        note(f"error: {error}")
+        sys.exit(1)

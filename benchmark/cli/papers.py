@@ -1,0 +1,43 @@
+"""The commands that make the recorded tables and figures."""
+
+from typing import TYPE_CHECKING
+
+from typer import Exit
+
+from benchmark.cli import options
+from benchmark.runs.options import Execution
+
+if TYPE_CHECKING:
+    from benchmark.reports.product import Selection
+    from benchmark.reports.publish import Destination
+
+COMMANDS = {
+    "reproduce": "Every table and figure of both papers.",
+    "table1": "GCDM's Table 1: the data sets.",
+    "table2": "GCDM's Table 2: 16 models predict students' answers.",
+    "table3": "GCDM's Table 3: new questions.",
+    "figures": "GCDM's Figures 6 to 11, with the numbers behind them.",
+    "gckt-table1": "GCKT's Table 1: the settings.",
+    "gckt-table2": "GCKT's Table 2: knowledge tracing.",
+    "audit": "A fair comparison, and a verdict on each of the papers' claims.",
+}
+
+
+def command(name: str) -> options.Command:
+    @options.with_options(
+        plugins=options.plugin_options,
+        selection=options.selection_options,
+        destination=options.destination_options,
+        execution=options.execution_options,
+    )
+    def make(selection: "Selection", destination: "Destination", execution: Execution) -> None:
+        from benchmark.reports.products import PAPERS, PRODUCTS
+        from benchmark.reports.publish import publish
+        from benchmark.runs.runner import Runner
+
+        products = PAPERS if name == "reproduce" else [PRODUCTS[name]]
+        with Runner(name, execution) as runner:
+            print(publish(products, runner, selection, destination), end="")
+        raise Exit(bool(runner.failures))
+
+    return make
