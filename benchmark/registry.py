@@ -71,6 +71,8 @@ MODELS: dict[str, Entry] = {
     "history-logistic": Entry(
         "History logistic", "baselines.reference:HistoryLogistic", "reference", "tracing"
     ),
+    "gcdm-plus": Entry("GCDM+ (ours)", "gcdm.plus:GCDMPlus", "ours", mastery=True),
+    "gckt-plus": Entry("GCKT+ (ours)", "gckt.plus:GCKTPlus", "ours", "tracing"),
 }
 
 

@@ -1,0 +1,122 @@
+"""The graph half of GCDM+: answers send messages to their student and to the student's skills."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from edugraph_core.data import Answers, Domain, Floats, Ids, positions, ranges
+from edugraph_core.dense import sum_by, take
+
+STUDENT_HALF_LIVES = 10.0, 200.0
+SKILL_HALF_LIVES = 3.0, 40.0
+"""An answer's weight halves after this many later ones: overall, and on its skill."""
+
+
+class Histories:
+    """Stretches of answers that each serve as one student's evidence.
+
+    A *link* is one skill of one answer, and a *cell* is one skill of one history. Weights have a
+    column for each half-life or, without `recency`, one column of ones.
+    """
+
+    def __init__(
+        self, domain: Domain, answers: Answers, start: Ids, length: Ids, recency: bool, like: Tensor
+    ) -> None:
+        owner, row = ranges(start, length)
+        question = answers.question[row]
+        link_answer, link_skill = domain.skills_of(question)
+        cell = owner[link_answer] * domain.skills + link_skill
+        weights: tuple[Floats, ...] = np.ones((len(row), 1)), np.ones((len(cell), 1))
+        if recency:
+            weights = _faded(owner, STUDENT_HALF_LIVES), _faded(cell, SKILL_HALF_LIVES)
+        self.count = len(start)
+        self.owner, self.row, self.question, self.link_answer, self.link_skill, self.cell = (
+            torch.as_tensor(ids, device=like.device)
+            for ids in (owner, row, question, link_answer, link_skill, cell)
+        )
+        self.correct, self.weight, self.link_weight = (
+            torch.as_tensor(x).to(like) for x in (answers.correct[row], *weights)
+        )
+
+
+def _faded(group: Ids, half_lives: tuple[float, ...]) -> Floats:
+    latest_first = np.argsort(group, kind="stable")[::-1]
+    age = np.empty(len(group))
+    age[latest_first] = positions(group[latest_first])
+    return np.exp2(age[:, None] / -np.array(half_lives))
+
+
+class Pooled(NamedTuple):
+    overall: Tensor
+    """[histories, half-lives, message]."""
+    cells: Tensor
+    """[histories * skills, half-lives + 1, message]: on the skill, and last on related skills."""
+    relatedness: Tensor
+    """[k, j]: how much an answer on skill j counts toward another skill k."""
+
+    def at(self, history: Tensor, skill: Tensor) -> Tensor:
+        cell = history * len(self.relatedness) + skill
+        return torch.cat([take(self.overall, history), take(self.cells, cell)], dim=1)
+
+
+class Pooling(nn.Module):
+    """Sums messages. No weight is negative, so no sum falls when an answer turns right."""
+
+    def __init__(self, skills: int, related: bool) -> None:
+        super().__init__()
+        self.related = related
+        self.closeness = nn.Parameter(torch.zeros(skills, skills))
+        self.position = nn.Parameter(torch.randn(skills, 8) * 0.1)
+
+    def forward(self, histories: Histories, messages: Tensor) -> Pooled:
+        skills = len(self.closeness)
+        others = (1 - torch.eye(skills, device=messages.device)) * self.related
+        relatedness = (self.closeness + self.position @ self.position.T - 2).sigmoid() * others
+        weighted = histories.weight[:, :, None] * messages[:, None]
+        on_links = (
+            histories.link_weight[:, :, None] * take(messages, histories.link_answer)[:, None]
+        )
+        cells = sum_by(on_links, histories.cell, histories.count * skills)
+        related = relatedness @ cells[:, -1].view(histories.count, skills, -1)
+        return Pooled(
+            sum_by(weighted, histories.owner, histories.count),
+            torch.cat([cells, related.flatten(0, 1)[:, None]], dim=1),
+            relatedness,
+        )
+
+
+class MonotoneNetwork(nn.Module):
+    """From a student's sums to their ability on a skill.
+
+    Inputs that rise with right answers reach the output through positive weights only. Inputs that
+    do not depend on the outcomes, such as counts, are free.
+    """
+
+    def __init__(self, channels: int, skills: int, width: int) -> None:
+        super().__init__()
+        self.shrink = nn.Parameter(torch.zeros(channels))
+        self.direct = nn.Parameter(torch.zeros(channels))
+        self.skill_direct = nn.Parameter(torch.zeros(skills, channels))
+        self.free_direct = nn.Parameter(torch.zeros(2 * channels))
+        self.rising = nn.Parameter(torch.randn(3 * channels, width) * 0.5)
+        self.free = nn.Linear(2 * channels, width)
+        self.skills = nn.Parameter(torch.zeros(skills, width))
+        self.output = nn.Parameter(torch.zeros(width))
+
+    def forward(self, sums: Tensor, skill: Tensor) -> Tensor:
+        right, expected, count = sums.clamp(min=0).permute(2, 0, 1).contiguous()
+        share = 4 / (count + 2 * self.shrink.exp())  # 4 turns a rate into about a logit
+        surplus, wrong = (right - expected) * share, (count - right).clamp(min=0)
+        rising = torch.cat([surplus, (right + 1).log(), -(wrong + 1).log()], dim=1)
+        free = torch.cat([(count + 1).log() - 2, (expected - count / 2) * share], dim=1)
+        hidden = rising @ _positive(self.rising) + self.free(free) + take(self.skills, skill)
+        direct = surplus * (self.direct + take(self.skill_direct, skill)).exp() / 2
+        bent = (hidden.sigmoid() - 0.5) @ _positive(self.output)
+        return direct.sum(1) + bent + free @ self.free_direct / 3
+
+
+def _positive(weight: Tensor) -> Tensor:
+    """Small at 0, where the prior holds it."""
+    return nn.functional.softplus(weight - 2)

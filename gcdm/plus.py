@@ -1,0 +1,222 @@
+"""GCDM+, this project's own model and not the paper's. docs/our-models.md has its equations."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, pad
+
+from edugraph_core.data import Answers, Domain, Floats, Ids, ranges
+from edugraph_core.dense import sum_by, take
+from edugraph_core.diagnosis import MIN_STEPS
+from edugraph_core.edges import skill_links
+from edugraph_core.effects import question_effects
+from edugraph_core.priors import prior_penalty
+from edugraph_core.protocol import LogRange, SearchSpace, require
+from edugraph_core.training import GradientModel, TrainingConfig
+from gcdm.evidence import Histories, MonotoneNetwork, Pooled, Pooling
+
+BLOCKS = 4
+"""An ordered history is cut into blocks of this share, each predicted from those before it."""
+CELLS_AT_ONCE = 200_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class GCDMPlusConfig(TrainingConfig):
+    lr: float = 3e-2
+    batch_size: int = 8192
+    """About how many answers a batch of whole students holds."""
+    width: int = 16
+    rank: int = 8
+    """The size of the student-by-question term; 0 leaves it out."""
+    question_std: float = 0.8
+    slope_std: float = 0.2
+    pair_std: float = 0.3
+    related: bool = True
+    recency: bool = True
+    leave_out: bool = True
+    """Train on question effects from which the student's own answers are taken out."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(
+            min(self.question_std, self.slope_std, self.pair_std) > 0, "each std must be above 0"
+        )
+
+
+class Batch(NamedTuple):
+    histories: Histories
+    owner: Tensor
+    """The history behind each answer to be predicted."""
+    question: Tensor
+    row: Tensor | None = None
+    """In training, which rows these are. Without recency, they are the histories' own."""
+
+
+class GCDMPlus(GradientModel):
+    """No parameter belongs to a student, so a new student needs only their answers."""
+
+    Config = GCDMPlusConfig
+    inductive: ClassVar[bool] = True
+    search_space: ClassVar[SearchSpace] = {
+        "lr": LogRange(1.5e-2, 6e-2),
+        "question_std": LogRange(0.6, 1.2),
+        "slope_std": LogRange(0.1, 0.4),
+        "pair_std": LogRange(0.15, 0.6),
+        "rank": (4, 8, 16),
+    }
+    ease: Tensor
+    skill_ease: Tensor
+    question_ease: Tensor
+    training_ease: Tensor
+    seen: Tensor
+
+    def __init__(self, config: GCDMPlusConfig, domain: Domain, train: Answers) -> None:
+        super().__init__(config, domain, train)
+        self.recency = config.recency and domain.ordered
+        self.start = np.searchsorted(train.student, np.arange(domain.students + 1))
+        self.links = skill_links(domain)
+        *eases, without = question_effects(
+            domain, train, train.correct, config.question_std, binary=True
+        )
+        for name, ease in zip(("ease", "skill_ease", "question_ease"), eases, strict=True):
+            self.register_buffer(name, torch.tensor(ease).float())
+        training_ease = without if config.leave_out else eases[-1][train.question]
+        self.register_buffer("training_ease", torch.tensor(training_ease).float(), persistent=False)
+        self.register_buffer("seen", torch.tensor(np.isin(range(domain.questions), train.question)))
+
+        self.pooling = Pooling(domain.skills, config.related)
+        self.network = MonotoneNetwork(5 if self.recency else 3, domain.skills, config.width)
+        self.shift = nn.Parameter(torch.zeros(domain.skills, 2))
+        """For each skill: on a question that has answers, and on a typical one."""
+        self.scale = nn.Parameter(torch.zeros(2))
+        """In logarithms: of a question's own ease, and of the logit on a typical question."""
+        self.slope = nn.Parameter(torch.zeros(domain.questions))
+        self.sends = nn.Parameter(torch.randn(2 * domain.questions, config.rank) * 0.03)
+        self.receives = nn.Parameter(torch.zeros(domain.questions, config.rank))
+
+    def histories(self, start: Ids, length: Ids) -> Histories:
+        return Histories(self.domain, self.train_answers, start, length, self.recency, self.scale)
+
+    def tensors(self, *arrays: np.ndarray) -> list[Tensor]:
+        return [torch.as_tensor(array, device=self.device) for array in arrays]
+
+    def batches(self) -> Iterator[tuple[Batch, Tensor]]:
+        train, lengths = self.train_answers, np.diff(self.start)
+        students = np.flatnonzero(lengths)
+        steps = min(len(students), max(MIN_STEPS, len(train) // self.config.batch_size))
+        for chosen in np.array_split(students[torch.randperm(len(students)).numpy()], steps):
+            start, length = self.start[chosen], lengths[chosen]
+            if not self.recency:
+                own = self.histories(start, length)
+                yield Batch(own, own.owner, own.question, own.row), own.correct
+                continue
+            shares = (np.arange(-1, BLOCKS + 1) + torch.rand(len(chosen), 1).numpy()) / BLOCKS
+            cuts = (shares.clip(0, 1) * length[:, None]).round().astype(np.int64)
+            start, known = np.repeat(start, BLOCKS + 1), cuts[:, :-1].ravel()
+            owner, row = ranges(start + known, np.diff(cuts).ravel())
+            *targets, correct = self.tensors(owner, train.question[row], row, train.correct[row])
+            yield Batch(self.histories(start, known), *targets), correct
+
+    def messages(self, histories: Histories) -> Tensor:
+        """Each answer's outcome, the outcome expected of an average student, and a 1."""
+        of_skills = take(self.skill_ease, histories.link_skill)
+        ease = self.ease + _mean_by(of_skills, histories.link_answer, len(histories.question))
+        expected = (ease + take(self.question_ease, histories.question)).sigmoid()
+        return torch.stack([histories.correct, expected, torch.ones_like(expected)], dim=1)
+
+    def typical_logit(self, ability: Tensor, skill: Tensor) -> Tensor:
+        plain = ability + self.ease + take(self.skill_ease, skill)
+        return plain * self.scale[1].exp() + take(self.shift[:, 1], skill)
+
+    def logits(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """With the question's own terms, and for a typical question of the same skills."""
+        question, size = batch.question, len(batch.question)
+        messages = self.messages(batch.histories)
+        pooled = self.pooling(batch.histories, messages)
+        _, answer, _, skill = self.links.into(question)
+        sums = pooled.at(take(batch.owner, answer), skill)
+        if among_evidence := batch.row is not None and not self.recency:
+            shares = self.own_shares(pooled, take(question, answer), skill)
+            sums = sums - shares[:, :, None] * take(messages, answer)[:, None]
+        ability = self.network(sums, skill)
+        scaled = ability * (1 + take(self.slope, take(question, answer)))
+        on_skill = scaled + take(self.skill_ease + self.shift[:, 0], skill)
+        own = (
+            take(self.question_ease, question)
+            if batch.row is None
+            else take(self.training_ease, batch.row)
+        )
+        known = _mean_by(on_skill, answer, size) + self.ease + own * self.scale[0].exp()
+        if self.config.rank:
+            known = known + self.pair_term(batch, among_evidence)
+        return known, _mean_by(self.typical_logit(ability, skill), answer, size)
+
+    def own_shares(self, pooled: Pooled, question: Tensor, skill: Tensor) -> Tensor:
+        """How much an answer to `question` added to each of its student's sums on `skill`."""
+        siblings = self.links.into(question)
+        pair = take(skill, siblings.owner) * self.domain.skills + siblings.source
+        related = sum_by(take(pooled.relatedness.flatten(), pair), siblings.owner, len(skill))
+        return pad(related[:, None], (2, 0), value=1.0)
+
+    def pair_term(self, batch: Batch, among_evidence: bool) -> Tensor:
+        """What particular earlier answers say about this particular question."""
+        histories, weight = batch.histories, batch.histories.weight[:, -1]
+        sent = take(self.sends, 2 * histories.question + histories.correct.long()) * weight[:, None]
+        total = take(sum_by(sent, histories.owner, histories.count), batch.owner)
+        count = take(sum_by(weight, histories.owner, histories.count), batch.owner)
+        if among_evidence:
+            total, count = total - sent, count - 1
+        return (total * take(self.receives, batch.question)).sum(1) * (count + 5).rsqrt()
+
+    def forward(self, batch: Batch) -> Tensor:
+        return torch.where(take(self.seen, batch.question), *self.logits(batch))
+
+    def loss(self, batch: Batch, correct: Tensor) -> Tensor:
+        network = self.network
+        priors: list[tuple[float, list[Tensor]]] = [
+            (self.config.slope_std, [self.slope, network.skill_direct]),
+            (self.config.pair_std, [self.sends, self.receives]),
+            (0.5, [self.shift, self.scale, self.pooling.position, network.skills]),
+            (0.5, [network.direct, network.shrink, network.free_direct]),
+            (1.0, [self.pooling.closeness, network.output, network.rising, network.free.weight]),
+        ]
+        known, typical = (binary_cross_entropy_with_logits(x, correct) for x in self.logits(batch))
+        return known + typical / 2 + prior_penalty(priors, len(self.train_answers))
+
+    def whole_histories(self) -> Iterator[tuple[int, Histories]]:
+        """All students, some at a time, with the number of the first of them."""
+        size = max(1, CELLS_AT_ONCE // self.domain.skills)
+        for first in range(0, self.domain.students, size):
+            start = self.start[first : first + size + 1]
+            yield first, self.histories(start[:-1], np.diff(start))
+
+    @torch.no_grad()
+    def predict(self, answers: Answers) -> Floats:
+        chance = np.empty(len(answers), np.float32)
+        for first, histories in self.whole_histories():
+            rows = np.flatnonzero(
+                (answers.student >= first) & (answers.student < first + histories.count)
+            )
+            owner, question = self.tensors(answers.student[rows] - first, answers.question[rows])
+            chance[rows] = self(Batch(histories, owner, question)).sigmoid().cpu().numpy()
+        return chance
+
+    @torch.no_grad()
+    def mastery(self) -> Floats:
+        """The chance on a typical question of the skill, after the student's last answer."""
+        skills, blocks = self.domain.skills, []
+        for _, histories in self.whole_histories():
+            cell = torch.arange(histories.count * skills, device=self.device)
+            sums = self.pooling(histories, self.messages(histories)).at(
+                cell // skills, cell % skills
+            )
+            blocks.append(self.typical_logit(self.network(sums, cell % skills), cell % skills))
+        return torch.cat(blocks).sigmoid_().view(-1, skills).cpu().numpy()
+
+
+def _mean_by(values: Tensor, group: Tensor, groups: int) -> Tensor:
+    return sum_by(values, group, groups) / group.bincount(minlength=groups)

@@ -1,0 +1,81 @@
+"""GCKT+, this project's own model and not the paper's. docs/our-models.md has its equations."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import torch
+from torch import Tensor, nn
+
+from edugraph_core.data import Answers, Domain
+from edugraph_core.dense import dropout, sum_by, take
+from edugraph_core.priors import prior_penalty
+from edugraph_core.protocol import LogRange, SearchSpace, require
+from edugraph_core.recurrent import states_before
+from edugraph_core.tracing import Steps, TracingConfig, TracingModel
+from gckt.features import OUTCOME, QUESTION, TALLY, Features
+
+
+@dataclass(frozen=True, kw_only=True)
+class GCKTPlusConfig(TracingConfig):
+    batch_size: int = 32
+    embedding: int = 16
+    dropout: float = 0.2
+    question_std: float = 0.9
+    skill_std: float = 0.3
+    difficulty: bool = True
+    times: bool = True
+    tallies: bool = True
+    lstm: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(min(self.question_std, self.skill_std) > 0, "each std must be above 0")
+
+
+class GCKTPlus(TracingModel):
+    """A small network on the question, tallies of earlier answers, and an LSTM over them."""
+
+    Config = GCKTPlusConfig
+    search_space: ClassVar[SearchSpace] = {
+        "lr": LogRange(3e-3, 2e-2),
+        "width": (16, 32, 64),
+        "dropout": (0.0, 0.2, 0.4),
+        "question_std": LogRange(0.6, 1.4),
+        "skill_std": LogRange(0.1, 0.6),
+    }
+
+    def __init__(self, config: GCKTPlusConfig, domain: Domain, train: Answers) -> None:
+        super().__init__(config, domain, train)
+        self.features = Features(
+            domain, train, config.question_std, config.difficulty, config.times
+        )
+        self.skills = nn.Parameter(torch.randn(domain.skills, config.embedding) * 0.1)
+        self.lstm = nn.LSTM(OUTCOME + 2 * config.embedding, config.width)
+        known = QUESTION + (3 * TALLY + OUTCOME) * config.tallies
+        self.hidden = nn.Linear(known + config.embedding + config.width * config.lstm, config.width)
+        self.output = nn.Linear(known + config.width, 1)
+        nn.init.zeros_(self.output.weight)
+
+    def forward(self, steps: Steps) -> Tensor:
+        answer, share = self.tensor(steps.link_answer), self.tensor(steps.link_share)[:, None]
+        question = self.features.question(steps, self.training)
+        outcome = self.features.outcome(steps, question)
+        known = [self.tensor(question)]
+        if self.config.tallies:
+            of_answers, of_links = map(self.tensor, self.features.past(steps, outcome))
+            known += [of_answers, sum_by(of_links * share, answer, len(steps))]
+        skill = sum_by(take(self.skills, self.tensor(steps.link_skill)) * share, answer, len(steps))
+        inputs = [*known, skill]
+        if self.config.lstm:
+            sign = self.tensor(2 * steps.answers.correct - 1)[:, None]
+            seen = torch.cat([self.tensor(outcome), skill, skill * sign], dim=1)
+            inputs.append(self.drop(states_before(self.lstm, steps, seen)))
+        hidden = self.drop(self.hidden(torch.cat(inputs, dim=1)).relu())
+        return self.output(torch.cat([*known, hidden], dim=1))[:, 0]
+
+    def drop(self, x: Tensor) -> Tensor:
+        return dropout(x, self.config.dropout, self.training)
+
+    def loss(self, batch: Steps, correct: Tensor) -> Tensor:
+        penalty = prior_penalty([(self.config.skill_std, [self.skills])], len(self.train_answers))
+        return super().loss(batch, correct) + penalty
