@@ -2,10 +2,12 @@
 
 import os
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import platformdirs
+
+from benchmark.messages import UserError
 
 PACKAGE = Path(__file__).parent
 IN_CHECKOUT = not (PACKAGE / "recorded").is_dir()
@@ -42,6 +44,14 @@ def write(path: Path, content: str | bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def protect(inputs: Iterable[object], outputs: Iterable[Path | None]) -> None:
+    """Refuse, before any work, to write over a file that the command reads."""
+    read = [Path(name) for name in inputs if isinstance(name, str | Path) and Path(name).is_file()]
+    for output in outputs:
+        if output and output.exists() and any(output.samefile(path) for path in read):
+            raise UserError(f"writing {output} would replace an input; choose another place")
 
 
 def write_all(folder: Path, files: Files) -> None:

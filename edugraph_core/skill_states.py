@@ -59,7 +59,7 @@ class StateUpdate(nn.Module):
 class SkillStateModel(TracingModel):
     Config = SkillGraphConfig
     search_space: ClassVar[SearchSpace] = {
-        "lr": LogRange(3e-3, 3e-2),
+        "lr": LogRange(5e-3, 4e-2),
         "weight_decay": LogRange(1e-7, 1e-4),
         "batch_size": (32, 64, 128),
         "width": (16, 32),

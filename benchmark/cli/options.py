@@ -6,12 +6,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from benchmark.data.catalog import SEEDS
 from benchmark.files import LATEST
 from benchmark.messages import UserError
 from benchmark.runs.options import Execution
+from benchmark.userdata.options import Reading
 
 if TYPE_CHECKING:
     from benchmark.reports.product import Selection
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 
+Model = Annotated[str, Argument(help="A model; see `list`.")]
+Data = Annotated[str, Argument(help="A data set's name, or a file.")]
+AsIs = Annotated[bool, Option("--as-is", help="Keep twin students and repeated attempts.")]
 Seeds = Annotated[str, Option(help="Seeds, such as 0,1.", metavar="LIST")]
 Models = Annotated[str, Option(help="Only these models, such as irt,gcdm.", metavar="LIST")]
 Datasets = Annotated[str, Option(help="Only these data sets.", metavar="LIST")]
@@ -91,6 +95,44 @@ def plugin_options(
         from benchmark.plugins import load_plugin
 
         load_plugin(path)
+
+
+def _reading(text: str, metavar: str) -> Any:
+    return Option(help=text, metavar=metavar, rich_help_panel="Reading a file")
+
+
+def _pairs(texts: list[str] | None, option: str) -> dict[str, str]:
+    if bad := [text for text in texts or () if "=" not in text]:
+        raise UserError(f"{option} takes NAME=VALUE, not {bad[0]!r}")
+    return {
+        name.strip(): value.strip() for name, _, value in (t.partition("=") for t in texts or ())
+    }
+
+
+def reading_options(
+    column: Annotated[list[str] | None, _reading("The column behind a role.", "ROLE=A+B")] = None,
+    keep: Annotated[
+        list[str] | None, _reading("Only rows with these values.", "COLUMN=V1,V2")
+    ] = None,
+    ignore: Annotated[list[str] | None, _reading("A column to pass over.", "COLUMN")] = None,
+    skills: Annotated[Path | None, _reading("A Q-matrix: 0/1 columns, or pairs.", "FILE")] = None,
+    skill_separator: Annotated[str | None, _reading("What parts skills in a cell.", "TEXT")] = None,
+    pass_mark: Annotated[float | None, _reading("The lowest score that is right.", "SCORE")] = None,
+    date_format: Annotated[str | None, _reading("Such as %d/%m/%Y.", "FORMAT")] = None,
+    encoding: Annotated[str, _reading("Of a text file.", "NAME")] = "utf-8",
+    sheet: Annotated[str | None, _reading("Of a workbook.", "NAME")] = None,
+) -> Reading:
+    return Reading(
+        columns=_pairs(column, "--column"),
+        keep={name: names(text) or [""] for name, text in _pairs(keep, "--keep").items()},
+        ignore=tuple(ignore or ()),
+        skills=skills,
+        skill_separator=skill_separator,
+        pass_mark=pass_mark,
+        date_format=date_format,
+        encoding=encoding,
+        sheet=sheet,
+    )
 
 
 def selection_options(

@@ -1,10 +1,13 @@
 """The commands that make the recorded tables and figures."""
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Exit
+from typer import Exit, Option
 
 from benchmark.cli import options
+from benchmark.files import RECORD
 from benchmark.runs.options import Execution
 
 if TYPE_CHECKING:
@@ -41,3 +44,25 @@ def command(name: str) -> options.Command:
         raise Exit(bool(runner.failures))
 
     return make
+
+
+@options.with_options(execution=options.execution_options)
+def check(
+    execution: Execution,
+    models: options.Models = "",
+    datasets: options.Datasets = "",
+    everything: Annotated[bool, Option("--all", help="Every recorded run.")] = False,
+    results: Annotated[Path | None, Option(help="Another record.", metavar="DIR")] = None,
+) -> None:
+    """Retrain recorded runs, and exit with 1 if a number has moved."""
+    from benchmark import regression
+    from benchmark.reports.product import Selection
+    from benchmark.runs.runner import Runner
+
+    selection = Selection(models=options.names(models), datasets=options.names(datasets))
+    with Runner("check", replace(execution, fresh=True, tracking=False)) as runner:
+        runs, faults = regression.check(results or RECORD, selection, everything, runner)
+    for fault in faults:
+        print(f"FAIL {fault}")
+    print(f"Retrained {runs} recorded runs: {len(faults)} differences from the record.")
+    raise Exit(bool(faults))

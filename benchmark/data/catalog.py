@@ -15,6 +15,7 @@ class Dataset:
     in_papers: bool = False
     """Whether a paper's table uses it, which makes `paper` its default preset."""
     base: str | None = None
+    listed: bool = True
 
 
 _READERS = "benchmark.data.public:"
@@ -48,6 +49,19 @@ DATASETS = {
         "benchmark.data.simulated:simulated_log", "random",
     ),
 }  # fmt: skip
+DATASETS |= {
+    name: Dataset(
+        name, "for the audit", f"benchmark.data.leaky:{reader}", "given", base=base, listed=False
+    )
+    for name, base, reader in [
+        ("twins-leaked", "assist0910", "twins_leaked"),
+        ("twins-sealed", "assist0910", "twins_sealed"),
+        ("repeats-leaked", "assist2017", "repeats_leaked"),
+        ("repeats-sealed", "assist2017", "repeats_sealed"),
+        ("skill-rows", "assist2009", "skill_rows"),
+    ]
+}
+LISTED = [name for name, dataset in DATASETS.items() if dataset.listed]
 
 SPLITS = {
     "random": "20% of each student's answers",

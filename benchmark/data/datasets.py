@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from safetensors import SafetensorError
 
 from benchmark import files
-from benchmark.data.catalog import DATASETS
+from benchmark.data.catalog import DATASETS, LISTED
 from benchmark.data.log import AnswerLog
 from benchmark.data.sources import SOURCES, fetch
 from benchmark.digests import digest, module_file, source_digest
@@ -15,7 +15,7 @@ from benchmark.messages import choose
 
 
 def load_dataset(name: str) -> AnswerLog:
-    dataset = DATASETS[choose(name, DATASETS, "data set")]
+    dataset = DATASETS.get(name) or DATASETS[choose(name, LISTED, "data set")]
     if dataset.base:
         base = load_dataset(dataset.base)
         inputs: list[object] = [base]

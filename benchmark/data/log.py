@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,8 @@ from edugraph_core.data import Answers, Domain, Ids, Mask
 
 UNTAGGED = "(untagged)"
 """The stand-in skill of questions that have none, so that they still count toward ability."""
+SAME_ANSWER = "another row of the same answer"
+"""Why a row that holds a further skill of an answer is left out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +38,8 @@ class AnswerLog:
     """Each filter, with the rows that remained after it. The first is the rows read."""
     notes: tuple[str, ...] = ()
     """How values were interpreted, where there was a choice."""
-    mapping: dict[str, str] = field(default_factory=dict)
-    """For a user's file, the column behind each role."""
+    reading: dict[str, Any] = field(default_factory=dict)
+    """For a user's file: the options that read it, with the column behind each role."""
 
     def __len__(self) -> int:
         return len(self.answers)
@@ -75,9 +78,11 @@ class AnswerLog:
 
     def keep(self, rows: Mask, why: str) -> "AnswerLog":
         """The log of some rows only. `why` describes the others."""
+        if rows.all():
+            return self
         kept = build_log(self.name, self.frame()[rows], self.links(), ordered=self.domain.ordered)
         steps = *self.steps, (why, len(kept))
-        return replace(kept, steps=steps, notes=self.notes, mapping=self.mapping)
+        return replace(kept, steps=steps, notes=self.notes, reading=self.reading)
 
     def _arrays(self) -> dict[str, np.ndarray]:
         links = {"link_question": self.domain.link_question, "link_skill": self.domain.link_skill}

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmark.data.log import AnswerLog, Filters
+from benchmark.data.log import SAME_ANSWER, AnswerLog, Filters
 
 COHORT_SKILLS = 92
 COHORT_ROWS = 10, 60
@@ -74,7 +74,7 @@ def read_assist2009(file: Path) -> AnswerLog:
     kept.drop(kept.rows["student"].map(sizes) < fewest, f"student has under {fewest} rows")
     kept.drop(kept.rows["student"].map(sizes) > most, f"student has over {most} rows")
     links = kept.rows[["question", "skill"]]
-    kept.drop(kept.rows.duplicated("order"), "another row of the same answer")
+    kept.drop(kept.rows.duplicated("order"), SAME_ANSWER)
     return kept.finish("assist2009", links, ordered=True)
 
 

@@ -109,9 +109,10 @@ def _download(name: str, folder: Path, missing: list[str]) -> None:
             )
         except (OSError, ValueError) as error:
             cause = type(error).__name__ if isinstance(error, OSError) else "its SHA-256 was wrong"
+            urls = " ".join(source.url + absent for absent in missing[done:])
             raise UserError(
                 f"{name} is missing, and downloading {file} failed ({cause}). Put these files in "
-                f"{folder}, or set EDUGRAPH_DATA: {' '.join(source.url + f for f in missing[done:])}. "
+                f"{folder}, or set EDUGRAPH_DATA: {urls}. "
                 "Without data, --recorded shows the recorded results and `nox -s demo` runs on "
                 "simulated students."
             ) from error

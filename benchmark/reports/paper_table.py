@@ -80,8 +80,8 @@ class PaperTable(Product):
 
         parts = [
             f"## {self.title}\n",
-            f"Mean ± standard deviation over {seeds} seed{'s' * (seeds > 1)}, on the `{self.split}` "
-            "split with the `paper` preset.\n",
+            f"Mean ± standard deviation over {seeds} seed{'s' * (seeds > 1)}, on the "
+            f"`{self.split}` split with the `paper` preset.\n",
             self.layout(cells, ours),
         ]
         if cells["paper"].notna().any():
@@ -120,8 +120,7 @@ class PaperTable(Product):
             title = DATASETS[cell.dataset].title if cell.dataset in DATASETS else cell.dataset
             row = rows.setdefault(cell.model, {"Model": registry.entry(cell.model).title})
             row[f"{title} {cell.metric.upper()}"] = text(cell)
-        headers = list(next(iter(rows.values())))
-        return Table(headers, [list(row.values()) for row in rows.values()]).markdown()
+        return Table.of(rows.values()).markdown()
 
     def guessing(self, runs: pd.DataFrame) -> str:
         rates = runs.dropna(subset="scoring_rate").drop_duplicates(["dataset", "seed"])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from benchmark import registry
-from benchmark.data.catalog import DATASETS, SEEDS
+from benchmark.data.catalog import LISTED, SEEDS
 from benchmark.data.datasets import load_dataset
 from benchmark.data.log import AnswerLog
 from benchmark.files import Files
@@ -41,7 +41,7 @@ class Selection:
         for model in self.models:
             registry.entry(model)
         for dataset in self.datasets:
-            choose(dataset, DATASETS, "data set")
+            choose(dataset, LISTED, "data set")
 
     def log(self, dataset: str) -> AnswerLog:
         if dataset not in self.logs:

@@ -2,15 +2,17 @@
 
 from contextlib import suppress
 
+from benchmark.audit.product import Audit
+from benchmark.figures.product import Figures
 from benchmark.messages import UserError
 from benchmark.reports.descriptive import DataTable, SettingsTable
 from benchmark.reports.papers import GCKT_TABLE2, TABLE2, TABLE3
 from benchmark.reports.product import Product, Selection, render
 from benchmark.reports.record import Record
 
-PAPERS: list[Product] = [DataTable(), TABLE2, TABLE3, SettingsTable(), GCKT_TABLE2]
+PAPERS: list[Product] = [DataTable(), TABLE2, TABLE3, Figures(), SettingsTable(), GCKT_TABLE2]
 """What `reproduce` makes."""
-PRODUCTS = {product.name: product for product in PAPERS}
+PRODUCTS = {product.name: product for product in (*PAPERS, Audit())}
 
 
 def recorded_texts(record: Record) -> dict[str, str]:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import pandas as pd
 from filelock import FileLock
 
 from benchmark import files, registry
 from benchmark.messages import UserError, note
 from benchmark.reports.product import Product, Selection, render
 from benchmark.reports.products import recorded_texts
+from benchmark.reports.quotes import requoted
 from benchmark.reports.record import AUDIT_RUNS, CELL, RUNS, Record
 from benchmark.runs.runner import Runner
 
@@ -62,7 +62,7 @@ def publish(
     if destination.record and runner.failures:
         note("The record is unchanged, as some runs failed.")
     elif destination.record:
-        _update_record(record, chosen)
+        update_record(record, chosen)
     return "\n".join(texts[f"{product.name}.md"] for product in chosen)
 
 
@@ -74,7 +74,7 @@ def _pictures(products: Sequence[Product], record: Record, selection: Selection)
     return {k: v for product in products for k, v in product.draw(record, selection).items()}
 
 
-def _update_record(latest: Record, products: Sequence[Product]) -> None:
+def update_record(latest: Record, products: Sequence[Product] = ()) -> None:
     """Merge run by run, and render again everything that the record can show."""
     files.home().mkdir(parents=True, exist_ok=True)
     with FileLock(files.home() / "record.lock"):
@@ -83,6 +83,8 @@ def _update_record(latest: Record, products: Sequence[Product]) -> None:
             record.merge(name, latest[name])
         made = {**recorded_texts(record), **_pictures(products, record, Selection())}
         files.write_all(files.RECORD, {**record.new, **made})
+        for page, text in requoted(record, files.RECORD).items():
+            files.write(page, text)
     note(f"Recorded in {files.RECORD}")
 
 
@@ -90,12 +92,12 @@ def distance_from_record(latest: Record) -> list[str]:
     recorded, lines = Record(files.RECORD), []
     for name in (name for name in (RUNS, AUDIT_RUNS) if name in latest.new):
         keys = [*CELL, "seed"]
-        both = latest[name].merge(recorded[name], on=keys) if name in recorded else pd.DataFrame()
-        gaps = (both["auc_x"] - both["auc_y"]).abs().dropna() if len(both) else []
+        both = latest[name].merge(recorded[name] if name in recorded else latest[name][:0], on=keys)
+        gaps = (both["auc_x"] - both["auc_y"]).abs().dropna()
         if not len(gaps):
             lines.append(f"None of these runs is in the record's {name}.")
             continue
-        worst = both.loc[gaps.idxmax()]  # type: ignore[attr-defined]
+        worst = both.loc[gaps.idxmax()]
         lines.append(
             f"{len(gaps)} of {len(latest[name])} runs are in the record's {name}; the largest "
             f"difference in AUC is {max(gaps):.4f} ({worst['model']} on {worst['dataset']}, "

@@ -12,7 +12,7 @@ from benchmark.runs.result import Result
 RUNS = "runs.csv"
 AUDIT_RUNS = "audit-runs.csv"
 CELL = ["model", "dataset", "split", "preset"]
-IDENTITY = [*CELL, "seed", "claim", "protocol", "leak", "trial"]
+IDENTITY = [*CELL, "seed", "claim", "protocol", "rival", "leak"]
 """The columns that, where a file has them, say which row a newer one replaces."""
 
 
@@ -27,11 +27,14 @@ class Record:
         return name in self.new or (self.folder is not None and (self.folder / name).exists())
 
     def __getitem__(self, name: str) -> pd.DataFrame:
+        return parse_csv(self.text(name))
+
+    def text(self, name: str) -> str:
         if name in self.new:
-            return parse_csv(self.new[name])
+            return self.new[name]
         if self.folder is None or name not in self:
             raise UserError(f"the record in {self.folder} has no {name}")
-        return parse_csv((self.folder / name).read_text("utf-8"))
+        return (self.folder / name).read_text("utf-8")
 
     def merge(self, name: str, rows: pd.DataFrame) -> None:
         """Add rows, replacing any older ones with the same identity."""

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -26,21 +26,30 @@ def markdown_text(text: str) -> str:
     return _MARKDOWN.sub(lambda match: "\\" + match[0], printable(text))
 
 
+def _latex_text(text: str) -> str:
+    return printable(text).translate(str.maketrans(_LATEX))
+
+
 @dataclass(frozen=True)
 class Table:
     headers: Sequence[str]
     rows: Iterable[Sequence[object]]
 
+    @classmethod
+    def of(cls, rows: Iterable[Mapping[str, object]]) -> "Table":
+        """From rows that name their columns."""
+        rows = list(rows)
+        headers = list(dict.fromkeys(name for row in rows for name in row))
+        return cls(headers, [[row.get(name, "-") for name in headers] for row in rows])
+
     def markdown(self) -> str:
         headers, *rows = ([markdown_text(str(c)) for c in r] for r in (self.headers, *self.rows))
         return tabulate(rows, headers, "github", disable_numparse=True) + "\n"
 
-    def latex(self) -> str:
-        escapes = str.maketrans(_LATEX)
-        headers, *rows = (
-            [printable(str(c)).translate(escapes) for c in r] for r in (self.headers, *self.rows)
-        )
-        return tabulate(rows, headers, "latex_raw", disable_numparse=True) + "\n"
+    def latex(self, caption: str) -> str:
+        headers, *rows = ([_latex_text(str(c)) for c in r] for r in (self.headers, *self.rows))
+        body = tabulate(rows, headers, "latex_raw", disable_numparse=True)
+        return f"\\begin{{table}}\n\\caption{{{_latex_text(caption)}}}\n{body}\n\\end{{table}}\n"
 
     def plain(self) -> str:
         rows = [[printable(str(cell)) for cell in row] for row in self.rows]
@@ -64,13 +73,8 @@ def csv_text(frame: pd.DataFrame) -> str:
     return guarded.to_csv(index=False, lineterminator="\n", quoting=quoting)
 
 
-def unguarded(text: str) -> str:
-    """The text that `csv_text` was given."""
-    return text[1:] if text.startswith("'") and re.match(_FORMULA, text[1:]) else text
-
-
 def parse_csv(text: str) -> pd.DataFrame:
-    names = {name: str for name in ("model", "dataset", "fingerprint", "source", "error")}
+    names = dict.fromkeys(("model", "dataset", "fingerprint", "source", "error"), str)
     return pd.read_csv(io.StringIO(text), dtype=names, keep_default_na=False, na_values=[""])
 
 

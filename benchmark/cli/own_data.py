@@ -1,0 +1,123 @@
+"""The commands that take a user's own file."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from benchmark import files
+from benchmark.cli import options
+from benchmark.cli.models import training_options
+from benchmark.data.catalog import DATASETS
+from benchmark.messages import UserError, note
+from benchmark.runs.options import Execution
+from benchmark.userdata.options import Reading
+
+
+@options.with_options(reading=options.reading_options)
+def inspect(
+    data: options.Data,
+    reading: Reading,
+    as_json: options.Json = False,
+    export: Annotated[
+        Path | None, Option(help="Write the cleaned log and its split as CSV.", metavar="FILE")
+    ] = None,
+    split: options.Split = None,
+    as_is: options.AsIs = False,
+) -> None:
+    """Counts, the columns used, rows left out and why, and leaks."""
+    from benchmark.data import inspection, loading
+    from benchmark.reports.table import csv_text
+    from edugraph_core.protocol import UnsuitableError
+
+    files.protect([data, reading.skills], [export])
+    log = loading.load_data(data, reading)
+    facts = inspection.inspect_log(log)
+    print(json.dumps(facts) if as_json else inspection.describe(facts))
+    if export:
+        clean = (
+            log if as_is else loading.sealed(log, "tracing" if split == "student" else "diagnosis")
+        )
+        try:
+            rows = inspection.export_frame(
+                clean, loading.honest_split(clean, "diagnosis", split), 0
+            )
+        except UnsuitableError as error:
+            raise UserError(str(error)) from error
+        loading.announce(clean, f", as exported to {export}")
+        files.write(export, csv_text(rows))
+
+
+@training_options
+def compare(
+    data: Annotated[list[str], Argument(help="Data sets' names, or files.")],
+    reading: Reading,
+    execution: Execution,
+    models: Annotated[str, Option(help="Such as mine,mine:layers=1,gcdm.", metavar="LIST")] = "",
+    against: Annotated[
+        str | None, Option(help="Add paired differences from this model.", metavar="MODEL")
+    ] = None,
+    predictions: Annotated[
+        Path | None, Option(help="Write every test prediction as CSV.", metavar="FILE")
+    ] = None,
+    seeds: options.Seeds = options.ALL_SEEDS,
+    split: options.Split = None,
+    preset: options.Preset = None,
+    as_is: options.AsIs = False,
+    out: options.Out = files.LATEST,
+) -> None:
+    """A leaderboard beside the reference models, under defaults that do not leak."""
+    from benchmark import comparison
+    from benchmark.data.loading import load_data
+    from benchmark.reports.publish import Destination
+    from benchmark.reports.table import csv_text
+    from benchmark.runs.runner import Runner
+
+    Destination(out)
+    files.protect(
+        [*data, reading.skills], [predictions, *(out / name for name in comparison.FILES)]
+    )
+    any_file = any(name not in DATASETS for name in data)
+    logs = [
+        load_data(name, Reading() if name in DATASETS and any_file else reading) for name in data
+    ]
+    with Runner("compare", execution) as runner:
+        found = comparison.compare(
+            logs,
+            runner,
+            models=options.names(models),
+            against=against,
+            seeds=options.seed_list(seeds),
+            split=split,
+            preset=preset or "tuned",
+            as_is=as_is,
+        )
+        runner.tracker.log_files({"compare.md": found.markdown()})
+    print(found, end="")
+    found.write(out)
+    if predictions:
+        files.write(predictions, csv_text(found.predictions()))
+    note(f"Wrote {out}")
+    raise Exit(bool(runner.failures))
+
+
+@options.with_options(plugins=options.plugin_options, reading=options.reading_options)
+def diagnose(
+    data: options.Data,
+    reading: Reading,
+    model: Annotated[str | None, Option(help="A diagnosis model; gcdm-plus by default.")] = None,
+    load: Annotated[
+        Path | None, Option(help="Use the model saved here; train nothing.", metavar="DIR")
+    ] = None,
+    out: options.Out = files.LATEST,
+    _: Annotated[bool, Option("--no-tracking", hidden=True)] = False,  # it never tracks
+) -> None:
+    """Each student's mastery of each skill, with a report and a model to use again."""
+    from benchmark.diagnosis import result
+
+    files.protect([data, reading.skills], [out / name for name in result.FILES])
+    found = result.diagnose(data, reading, model, load)
+    found.write(out)
+    print(found)
+    note(f"Wrote {out}; open {out / 'report.html'}")

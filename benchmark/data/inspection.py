@@ -1,0 +1,74 @@
+"""`inspect`: what a log holds, what was left out, and where it could leak."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from benchmark.data.leaks import repeats, twin_pairs
+from benchmark.data.log import SAME_ANSWER, UNTAGGED, AnswerLog
+from benchmark.data.splits import split_rows
+from benchmark.data.twins import MIN_SHARED
+from benchmark.messages import printable
+
+
+def inspect_log(log: AnswerLog) -> dict[str, Any]:
+    answers, repeated, pairs = log.answers, repeats(log), twin_pairs(log)
+    steps = zip(log.steps, log.steps[1:], strict=False)
+    return {
+        "name": log.name,
+        "students": log.domain.students,
+        "questions": log.domain.questions,
+        "skills": sum(name != UNTAGGED for name in log.skill_names),
+        "answers": len(log),
+        "correct": int(answers.correct.sum(dtype=np.float64)),
+        "ordered": log.domain.ordered,
+        "timed_answers": int((answers.seconds > 0).sum()),
+        "repeated_answers": int(repeated.sum()),
+        "extra_skill_rows": sum(a - b for (_, a), (why, b) in steps if why == SAME_ANSWER),
+        "twin_pairs": len(pairs),
+        "twin_answers": int(np.isin(answers.student, pairs).sum()),
+        "twins": [[log.student_ids[student] for student in pair] for pair in pairs],
+        "too_short_for_twins": int((np.bincount(answers.student[~repeated]) < MIN_SHARED).sum()),
+        "columns": log.reading.get("columns", {}),
+        "rows_after": [list(step) for step in log.steps],
+        "notes": log.account(),
+    }
+
+
+def describe(facts: dict[str, Any]) -> str:
+    n = {name: f"{value:,}" for name, value in facts.items() if isinstance(value, int)}
+    lines = [
+        f"{facts['name']}: {n['answers']} answers, {n['students']} students, "
+        f"{n['questions']} questions, {n['skills']} skills",
+        f"{facts['correct'] / facts['answers']:.1%} are right; {n['timed_answers']} have a "
+        f"response time; they are {'in' if facts['ordered'] else 'in no'} order",
+        *(f"Column for {role}: {name}" for role, name in facts["columns"].items() if name),
+        f"Rows read: {facts['rows_after'][0][1]:,}",
+        *(f"  {line}" for line in facts["notes"]),
+        "Leaks:",
+        f"  {n['repeated_answers']} answers repeat a student's earlier attempt at the question",
+        f"  {n['extra_skill_rows']} rows held a further skill of an answer, and were merged",
+    ]
+    if facts["too_short_for_twins"] < facts["students"]:
+        lines.append(f"  {n['twin_pairs']} pairs of twin students hold {n['twin_answers']} answers")
+    if facts["too_short_for_twins"]:
+        lines.append(
+            f"  {n['too_short_for_twins']} students answered under {MIN_SHARED} questions: "
+            "too short to tell whether they have a twin"
+        )
+    return "\n".join(map(printable, lines))
+
+
+def export_frame(log: AnswerLog, split: str, seed: int) -> pd.DataFrame:
+    """The log with its split, in a form that reads back unaided."""
+    links = log.links().astype(str)
+    links = links[links["skill"] != UNTAGGED]
+    skills = links.groupby("question")["skill"].agg(";".join)
+    rows = log.frame().drop(columns="part", errors="ignore")
+    rows.insert(3, "skills", rows["question"].astype(str).map(skills))
+    if log.domain.ordered:
+        rows["order"] = np.arange(len(rows))
+    part = split_rows(log.answers, log.domain, split, seed, fixed_test=True, given=log.part)
+    rows["split"] = np.array(["train", "validation", "test"])[part]
+    return rows.dropna(axis=1, how="all")

@@ -1,0 +1,1 @@
+"""Figures 6 to 11 of the GCDM paper."""

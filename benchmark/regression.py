@@ -1,0 +1,147 @@
+"""`check`: the code must still give the recorded numbers, and the record its tables."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from benchmark import registry
+from benchmark.data.catalog import DATASETS, LISTED
+from benchmark.data.sources import SOURCES, fetch
+from benchmark.files import RECORD
+from benchmark.messages import UserError, note
+from benchmark.reports.product import Selection
+from benchmark.reports.products import recorded_texts
+from benchmark.reports.quotes import requoted
+from benchmark.reports.record import AUDIT_RUNS, CELL, RUNS, Record
+from benchmark.runs.presets import shipped_preset, with_preset
+from benchmark.runs.result import Result
+from benchmark.runs.runner import Runner
+from benchmark.runs.settings import full_settings, parse_model
+from benchmark.runs.spec import RunSpec
+
+TOLERANCE = {"auc": 0.002, "acc": 0.005, "rmse": 0.003}
+"""docs/protocol.md has the measured spread between instruction sets that these cover."""
+OTHER_FILE = 5
+"""The tolerances widen this many times where a run was recorded from a stand-in for the file."""
+
+
+def recorded_runs(record: Record) -> pd.DataFrame:
+    both = [record[RUNS], *([record[AUDIT_RUNS]] if AUDIT_RUNS in record else [])]
+    return pd.concat(both, ignore_index=True).drop_duplicates([*CELL, "seed"])
+
+
+def chosen_runs(runs: pd.DataFrame, selection: Selection, everything: bool) -> pd.DataFrame:
+    """Seed 0 of each model, on ASSIST0910 where it has a run there.
+
+    With no choice of models or data, also the quickest run of each other data set and split.
+    """
+    if selection.models:
+        runs = runs[runs["model"].isin(selection.models)]
+    if selection.datasets:
+        runs = runs[runs["dataset"].isin(selection.datasets)]
+    if missing := {*selection.models, *selection.datasets} - {*runs["model"], *runs["dataset"]}:
+        raise UserError(f"the record has no such runs of: {', '.join(sorted(missing))}")
+    if everything:
+        return runs
+    runs = runs[runs["model"].isin(registry.MODELS) & runs["dataset"].isin(LISTED)]
+    runs = runs[runs["seed"] == runs["seed"].min()]
+    ranks = runs.assign(d=runs["dataset"].map(LISTED.index), s=runs["split"] != "random")
+    first = ranks.sort_values(["d", "s", "preset"], kind="stable")
+    chosen = first.drop_duplicates(["model", "dataset"] if selection.datasets else ["model"])
+    if selection.models or selection.datasets:
+        return chosen
+    trained = runs[runs["epochs"] > 1].sort_values("seconds")
+    others = pd.concat([chosen, trained]).drop_duplicates(["dataset", "split"])
+    return pd.concat([chosen, others]).drop_duplicates(CELL)
+
+
+def _spec(row: Any, selection: Selection, folder: Path) -> RunSpec:
+    model, changes = parse_model(row.model)
+    fixed = row.test_set == "fixed"
+    spec = RunSpec(
+        model, selection.log(row.dataset), row.split, row.seed, changes=changes, fixed_test=fixed
+    )
+    return with_preset(spec, row.preset, own=False, record=folder)
+
+
+def _cell(row: Any) -> str:
+    return f"{row.model} on {row.dataset} ({row.split}, {row.preset}, seed {row.seed})"
+
+
+def stale_presets(runs: pd.DataFrame, folder: Path) -> Iterator[str]:
+    """Cells whose settings would be different today. This needs no data."""
+    for row in runs.drop_duplicates([*CELL, "settings"]).itertuples():
+        model, changes = parse_model(row.model)
+        tuned = (
+            shipped_preset(model, row.split, row.fingerprint, folder)
+            if row.preset == "tuned"
+            else None
+        )
+        fixed = registry.entry(model).settings
+        now = full_settings(model, {**(tuned.settings if tuned else {}), **fixed, **changes})
+        then = json.loads(row.settings)
+        moved = [
+            f"{k} was {then.get(k)} and is {now.get(k)}"
+            for k in now | then
+            if now.get(k) != then.get(k)
+        ]
+        if moved:
+            yield f"{_cell(row)}: the preset has changed since it was recorded: {'; '.join(moved)}"
+
+
+def stale_pages(record: Record, folder: Path) -> Iterator[str]:
+    pages = {folder / name: text for name, text in recorded_texts(record).items()}
+    if folder.resolve() != RECORD.resolve():  # another record need not hold every table
+        pages = {path: text for path, text in pages.items() if path.exists()}
+    for path, text in (pages | requoted(record, folder)).items():
+        if not path.exists() or path.read_text("utf-8") != text:
+            yield f"{path} differs from what the record gives"
+
+
+def moved_metrics(row: Any, result: Result) -> Iterator[str]:
+    if result.error:
+        yield f"{_cell(row)} failed: {result.error}"
+        return
+    now, widening = result.row(), 1
+    if now["fingerprint"] != row.fingerprint:
+        if not _read_from_the_official_file(row.dataset):
+            yield f"{_cell(row)}: the data's fingerprint was {row.fingerprint} and is {now['fingerprint']}"
+            return
+        widening = OTHER_FILE
+        note(f"{_cell(row)} was recorded from an extract of this file: tolerances are {widening}x")
+    for metric, tolerance in TOLERANCE.items():
+        then = getattr(row, metric)
+        if not abs(now[metric] - then) <= tolerance * widening:
+            yield (
+                f"{_cell(row)}: {metric} was {then:.4f} and is {now[metric]:.4f}; "
+                f"the tolerance is {tolerance * widening:g}"
+            )
+
+
+def _read_from_the_official_file(dataset: str) -> bool:
+    name = DATASETS[dataset].base or dataset
+    source = SOURCES.get(name)
+    return bool(source and source.stand_in and fetch(name)[0].name in source.files)
+
+
+def check(
+    folder: Path, selection: Selection, everything: bool, runner: Runner
+) -> tuple[int, Sequence[str]]:
+    """The number of runs retrained, and what is wrong. `runner` must ignore the store."""
+    record = Record(folder)
+    runs = recorded_runs(record)
+    rows = list(
+        chosen_runs(runs, selection, everything)
+        .sort_values("seconds", ascending=False)
+        .itertuples()
+    )
+    if not rows:
+        raise UserError(f"the record in {folder} has no runs to check")
+    specs = [_spec(row, selection, folder) for row in rows]
+    faults = [*stale_presets(runs, folder), *stale_pages(record, folder)]
+    for row, result in zip(rows, runner.run(specs), strict=True):
+        faults += moved_metrics(row, result)
+    return len(rows), faults

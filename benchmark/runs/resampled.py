@@ -1,0 +1,49 @@
+"""A run's metric on each bootstrap resample, from its stored predictions."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from benchmark.runs.result import Result
+from benchmark.scoring.paired import Difference, auc_samples
+from edugraph_core.data import Floats, Ids
+
+Sampler = Callable[[Result], Floats]
+"""Gives the metric as it is, and then on each resample."""
+
+
+def auc_on(result: Result, rows: Ids, chance: Floats) -> Floats:
+    """Students are resampled, or questions where it is questions that were held out."""
+    answers, domain = result.spec.log.answers[rows], result.spec.log.domain
+    if result.spec.split == "cold-question":
+        return auc_samples(answers.correct, chance, answers.question, domain.questions)
+    return auc_samples(answers.correct, chance, answers.student, domain.students)
+
+
+def resampled_auc(result: Result) -> Floats:
+    outcome = result.outcome()
+    return auc_on(result, outcome.rows, outcome.chance)
+
+
+class Resampler:
+    """Remembers each run's samples, as one run takes part in many differences."""
+
+    def __init__(self) -> None:
+        self.known: dict[tuple[Sampler, str], Floats] = {}
+
+    def samples(self, sampler: Sampler, results: Sequence[Result]) -> Floats:
+        for result in results:
+            if (sampler, result.spec.key) not in self.known:
+                self.known[sampler, result.spec.key] = sampler(result)
+        return np.array([self.known[sampler, result.spec.key] for result in results])
+
+    def difference(
+        self,
+        ours: Sequence[Result],
+        theirs: Sequence[Result],
+        samplers: tuple[Sampler, Sampler] = (resampled_auc, resampled_auc),
+    ) -> Difference:
+        """Seed by seed. If any run failed, there is no difference to report."""
+        if any(result.error for result in (*ours, *theirs)):
+            return Difference(np.nan, np.nan, np.nan, 0)
+        return Difference.of(self.samples(samplers[0], ours) - self.samples(samplers[1], theirs))

@@ -1,0 +1,119 @@
+"""Equal tuning: Optuna proposes settings, and validation rows judge them."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import optuna
+import pandas as pd
+
+from benchmark.messages import UserError
+from benchmark.runs.result import Result
+from benchmark.runs.runner import Runner
+from benchmark.runs.settings import model_class
+from benchmark.runs.spec import RunSpec
+from edugraph_core.protocol import LogRange
+
+WAVE = 4
+"""Trials are proposed this many at a time, so that the number of workers changes nothing."""
+GRACE_EPOCHS = 4
+"""After these, a trial is pruned once it falls below the median of the finished ones."""
+
+
+class Search:
+    """The trials of one model on one data set and split."""
+
+    def __init__(self, base: RunSpec) -> None:
+        self.base = replace(base, fixed_test=True, validation_only=True, preset="tuned")
+        fixed = base.entry.settings.keys() | base.changes.keys()
+        space = model_class(base.model).search_space
+        self.space = {name: values for name, values in space.items() if name not in fixed}
+        if not self.space:
+            raise UserError(f"{base.label} has nothing to tune: its class needs a search_space")
+        optuna.logging.set_verbosity(optuna.logging.WARNING)
+        sampler = optuna.samplers.TPESampler(n_startup_trials=WAVE, seed=0)
+        self.study = optuna.create_study(direction="maximize", sampler=sampler)
+        self.results: list[Result] = []
+
+    def propose(self) -> RunSpec:
+        trial = self.study.ask()
+        settings = {
+            name: float(f"{trial.suggest_float(name, values.low, values.high, log=True):.3g}")
+            if isinstance(values, LogRange)
+            else trial.suggest_categorical(name, values)
+            for name, values in self.space.items()
+        }
+        return replace(self.base, tuned=settings, prune_below=self.median_curve())
+
+    def finished(self) -> list[Result]:
+        return [r for r in self.results if not r.error and not r.summary["pruned"]]
+
+    def median_curve(self) -> tuple[float, ...]:
+        curves = [np.maximum.accumulate(r.summary["scores"]) for r in self.finished()]
+        epochs = max(map(len, curves), default=0)
+        if epochs <= GRACE_EPOCHS:
+            return ()
+        median = np.median([np.pad(c, (0, epochs - len(c)), "edge") for c in curves], axis=0)
+        return (-np.inf,) * GRACE_EPOCHS + tuple(median[GRACE_EPOCHS:].round(5).tolist())
+
+    def report(self, result: Result) -> None:
+        if result.error:
+            self.study.tell(len(self.results), state=optuna.trial.TrialState.FAIL)
+        else:
+            self.study.tell(len(self.results), _score(result))
+        self.results.append(result)
+
+    def best(self) -> Result:
+        if not self.finished():
+            raise UserError(f"every trial of {self.base.label} failed: {self.results[0].error}")
+        return max(self.finished(), key=_score)
+
+    def row(self, result: Result, **columns: Any) -> dict[str, Any]:
+        base = self.base
+        return {
+            "model": base.label,
+            "dataset": base.log.name,
+            "split": base.split,
+            **columns,
+            "validation_auc": None if result.error else round(_score(result), 6),
+            "settings": json.dumps({**result.spec.tuned, **base.changes}),
+        }
+
+    def trials(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            self.row(
+                result,
+                trial=number,
+                state="failed"
+                if result.error
+                else "pruned"
+                if result.summary["pruned"]
+                else "done",
+                epochs=len(result.summary.get("scores", ())),
+                seconds=round(result.summary.get("seconds", 0), 1),
+            )
+            for number, result in enumerate(self.results)
+        )
+
+    def preset(self) -> dict[str, Any]:
+        return self.row(
+            self.best(), trials=len(self.results), fingerprint=self.base.log.fingerprint
+        )
+
+
+def _score(result: Result) -> float:
+    return max(result.summary["scores"])
+
+
+def tune(bases: Sequence[RunSpec], trials: int, runner: Runner) -> list[Search]:
+    """Give each of `bases` the same number of trials. No test row is scored."""
+    if trials < 1:
+        raise UserError("trials must be 1 or more")
+    searches = [Search(base) for base in bases]
+    for done in range(0, trials, WAVE):
+        wave = [search for _ in range(min(WAVE, trials - done)) for search in searches]
+        for search, result in zip(wave, runner.run([s.propose() for s in wave]), strict=True):
+            search.report(result)
+    return searches

@@ -1,0 +1,1 @@
+"""Reading a user's own file: cells -> columns -> values -> answer log."""

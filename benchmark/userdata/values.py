@@ -1,0 +1,197 @@
+"""From a column of text to outcomes, numbers and instants. Nothing ambiguous is guessed."""
+
+import warnings
+from collections.abc import Callable
+from typing import NoReturn
+
+import numpy as np
+import pandas as pd
+from pandas.tseries.api import guess_datetime_format
+
+from benchmark.messages import UserError
+
+RIGHT = "true", "correct", "right", "yes", "y", "pass", "✓", "✔"
+WRONG = "false", "incorrect", "wrong", "no", "n", "fail", "✗", "✘"
+BLANK = (
+    "",
+    "na",
+    "n/a",
+    "#n/a",
+    "nan",
+    "null",
+    "none",
+    "-",
+    "--",
+    ".",
+    "absent",
+    "\N{EN DASH}",
+    "\N{EM DASH}",
+)
+PARTS = {"train": 0, "training": 0, "valid": 1, "validation": 1, "val": 1, "dev": 1, "test": 2}
+_DAY_AND_MONTH = (
+    r"^(?P<a>\d{1,2})(?P<mark>[./-])(?P<b>\d{1,2})[./-](?P<year>\d{4}|\d{2})\b,?(?P<rest>.*)$"
+)
+
+
+def refuse(column: pd.Series, bad: pd.Series, why: str) -> NoReturn:
+    row = bad.idxmax()
+    raise UserError(f"row {row}, column {column.name}: {column[row]!r} {why}")
+
+
+def _once_each(parse: Callable[[pd.Series], pd.Series], column: pd.Series) -> pd.Series:
+    """Parse each distinct value once, at the row where it first stands."""
+    codes, _ = pd.factorize(column)
+    return parse(column.drop_duplicates()).take(codes).set_axis(column.index)
+
+
+def is_blank(column: pd.Series) -> pd.Series:
+    return column.str.lower().isin(BLANK)
+
+
+def numbers(column: pd.Series) -> pd.Series:
+    """NaN where a cell is no number. A comma that could mean two things is refused."""
+    text = column.str.replace("[\\s'\u00a0\u202f]", "", regex=True).str.replace("\u2212", "-")
+    percent = text.str.endswith("%")
+    text = text.str.removesuffix("%")
+    commas = text.str.fullmatch(r"[+-]?[\d.]*\d,\d[\d,.]*")
+    grouped = text.str.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+    dotted = text.str.fullmatch(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?")
+    if (commas & ~grouped).any() or (dotted & (text.str.count(r"\.") > 1)).any():
+        text = text.mask(dotted, text.str.replace(".", "")).str.replace(",", ".")
+    elif commas.any():
+        unclear = grouped & text.str.fullmatch(r"[+-]?\d+,\d{3}")
+        if unclear.equals(commas) and not text.str.contains(".", regex=False).any():
+            refuse(
+                column, unclear, "could have a decimal comma or a thousands mark; save it without"
+            )
+        text = text.str.replace(",", "")
+    values = pd.to_numeric(text, errors="coerce")
+    values = values.where(np.isfinite(values))
+    return values.mask(percent, values / 100) if percent.any() else values
+
+
+def looks_like_outcomes(column: pd.Series) -> bool:
+    """Whether most filled cells are marks, and not names or remarks."""
+    cells = column[~is_blank(column)].head(1000).str.lower()
+    marks = cells.isin(RIGHT + WRONG) | cells.str.fullmatch(r"[+-]?[\d.,]+ ?%?")
+    return cells.empty or marks.mean() >= 0.5
+
+
+def outcomes(column: pd.Series, pass_mark: float | None) -> pd.Series:
+    """1, 0, or NaN for no answer."""
+
+    def parse(cells: pd.Series) -> pd.Series:
+        words, scores = cells.str.lower(), numbers(cells)
+        if (bad := scores.isna() & ~words.isin(RIGHT + WRONG + BLANK)).any():
+            refuse(
+                cells,
+                bad,
+                "is neither right nor wrong; use 1 and 0, or leave such rows out with --keep",
+            )
+        if pass_mark is None and (bad := scores.notna() & ~scores.isin([0, 1])).any():
+            refuse(
+                cells,
+                bad,
+                "is not 0 or 1; for partial credit, give the lowest right score with --pass-mark",
+            )
+        passed = (
+            (scores >= (1 if pass_mark is None else pass_mark)).astype(float).where(scores.notna())
+        )
+        return passed.mask(words.isin(RIGHT), 1.0).mask(words.isin(WRONG), 0.0)
+
+    return _once_each(parse, column)
+
+
+def durations(column: pd.Series) -> pd.Series:
+    """Plain numbers, or seconds from m:ss and h:mm:ss. NaN where blank."""
+
+    def parse(cells: pd.Series) -> pd.Series:
+        values = numbers(cells).astype(float)
+        other = cells[values.isna() & ~is_blank(cells)]
+        clock = other.str.replace(r"^(\d+:\d+(?:\.\d+)?)$", r"0:\1", regex=True)
+        spans = pd.to_timedelta(clock, errors="coerce").dt.total_seconds()
+        if spans.isna().any():
+            refuse(
+                other,
+                spans.isna(),
+                "is not a response time; --column seconds= leaves the column out",
+            )
+        return values.fillna(spans)
+
+    return _once_each(parse, column)
+
+
+def parts(column: pd.Series) -> pd.Series:
+    found = column.str.lower().map(PARTS)
+    if found.isna().any():
+        refuse(
+            column,
+            found.isna(),
+            "is not train, validation or test; --column split= leaves the column out",
+        )
+    return found.astype(int)
+
+
+def instants(column: pd.Series, date_format: str | None) -> pd.Series:
+    """Numbers or times, whichever the column holds, to sort the answers by."""
+    if (blank := is_blank(column)).any():
+        refuse(column, blank, "leaves the answer without an order; fill it, or use --column order=")
+
+    def parse(cells: pd.Series) -> pd.Series:
+        if date_format:
+            times = pd.to_datetime(cells, format=date_format, errors="coerce", utc=True)
+        elif numbers(cells.head(20)).notna().all():
+            times = numbers(cells)
+        else:
+            times = _dates(cells)
+        if times.isna().any():
+            refuse(
+                cells, times.isna(), "is not a number or a time like the others; see --date-format"
+            )
+        return times
+
+    return _once_each(parse, column)
+
+
+def _dates(cells: pd.Series) -> pd.Series:
+    """Where day and month could be swapped, the file must settle it or give one order either way."""
+    short = cells.str.match(r"\d{1,2}[./-]\d{1,2}[./-]\d\d")
+    if not short.any():
+        return _parse_times(cells)
+    found = cells[short].str.extract(_DAY_AND_MONTH)
+    year = found["year"].mask(found["year"].str.len() == 2, "20" + found["year"])
+    a, b = found["a"].str.zfill(2), found["b"].str.zfill(2)
+    readings = [(b, a)] if (found["mark"] == ".").all() else [(b, a), (a, b)]
+    possible = [(month, day) for month, day in readings if (month <= "12").all()]
+    if not possible:
+        refuse(
+            cells,
+            (b > "12").reindex(cells.index, fill_value=False),
+            "has its day second, and other rows have it first",
+        )
+    first, *other = (
+        _parse_times(cells.mask(short, year + "-" + month + "-" + day + found["rest"]))
+        for month, day in possible
+    )
+    if other and not first.rank().equals(other[0].rank()):
+        unclear = first != other[0]
+        refuse(
+            cells,
+            unclear,
+            "could be day first or month first; say which, as in --date-format %d/%m/%Y",
+        )
+    return first
+
+
+def _parse_times(cells: pd.Series) -> pd.Series:
+    """The quick ways first: ISO 8601, then the first other cell's format, then cell by cell."""
+    times = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        for guess in (guess_datetime_format, lambda _: "mixed"):
+            left = cells[times.isna() & cells.str.contains(r"\d\D+\d")]
+            if len(left) and (layout := guess(left.iloc[0])):
+                times = times.fillna(
+                    pd.to_datetime(left, format=layout, errors="coerce", utc=True).dt.as_unit("us")
+                )
+    return times
