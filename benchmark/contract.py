@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmark import registry
 from benchmark.data.simulated import simulate
-from benchmark.data.splits import TEST
+from benchmark.data.splits import TEST, TRAIN
 from benchmark.runs.fitting import Outcome, fit_and_score, seeded
 from benchmark.runs.settings import full_settings
 from benchmark.runs.spec import RunSpec
@@ -97,14 +97,15 @@ class Contract:
         return "" if abs(auc - 0.5) < 0.07 else f"its AUC on coin flips is {auc:.3f}"
 
     def copes_with_the_unseen(self) -> str:
-        """The last student and the last question have no training rows; scoring refuses NaN."""
+        """The last student and question have no training rows, and one student has only one."""
         job, answers, domain = self.brief, self.job.answers, self.job.domain
         last = answers.student == domain.students - 1
         question = np.minimum(answers.question, domain.questions - 2)
         question[np.flatnonzero(job.part == TEST)[1::5]] = domain.questions - 1
-        unseen = replace(
-            job, answers=replace(answers, question=question), part=np.where(last, TEST, job.part)
-        )
+        lone = answers.student == answers.student[job.part == TRAIN][0]
+        part = np.where(last | lone, TEST, job.part)
+        part[lone.argmax()] = TRAIN
+        unseen = replace(job, answers=replace(answers, question=question), part=part)
         return (
             "" if np.isfinite(fit_and_score(unseen).chance).all() else "a prediction is not finite"
         )

@@ -108,7 +108,7 @@ def moved_metrics(row: Any, result: Result) -> Iterator[str]:
     now, widening = result.row(), 1
     if now["fingerprint"] != row.fingerprint:
         if not _read_from_the_official_file(row.dataset):
-            yield f"{_cell(row)}: the data's fingerprint was {row.fingerprint} and is {now['fingerprint']}"
+            yield f"{_cell(row)}: the data was {row.fingerprint} and is {now['fingerprint']}"
             return
         widening = OTHER_FILE
         note(f"{_cell(row)} was recorded from an extract of this file: tolerances are {widening}x")

@@ -57,7 +57,7 @@ def _weights(
             total += raw[i]
             source[place + i] = s
             sloped[place + i] = slopes[side]
-        inverse = 1 / max(total, 1e-308)
+        inverse = 1 / max(total, 1e-305)  # a normal number, as training flushes denormals to 0
         for i in range(length):
             weight[place + i] = raw[i] * inverse
             sloped[place + i] *= weight[place + i]

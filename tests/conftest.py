@@ -1,8 +1,11 @@
+from types import SimpleNamespace
+
 import pytest
 import torch
 from hypothesis import HealthCheck, settings
 
 from benchmark import registry
+from benchmark.cli.main import main
 
 settings.register_profile(
     "quick",
@@ -23,9 +26,26 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("https_proxy", "http://127.0.0.1:9")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
+    monkeypatch.setenv(
+        "LOKY_MAX_CPU_COUNT", "1"
+    )  # runs stay in this process, unless --jobs is given
     monkeypatch.chdir(tmp_path)
     torch.manual_seed(0)
     models = dict(registry.MODELS)
     yield
     registry.MODELS.clear()
     registry.MODELS.update(models)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command line in this process, and checks its exit code."""
+
+    def run(line, *more, code=0):
+        with pytest.raises(SystemExit) as stop:
+            main([*line.split(), *map(str, more)])
+        out, err = capsys.readouterr()
+        assert code is None or (stop.value.code or 0) == code, out + err
+        return SimpleNamespace(out=out, err=err, code=stop.value.code or 0)
+
+    return run

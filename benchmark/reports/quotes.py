@@ -10,6 +10,7 @@ import pandas as pd
 
 from benchmark.audit.scope import Scope
 from benchmark.audit.tables import LEAKS, Tables
+from benchmark.reports import speed
 from benchmark.reports.product import Selection
 from benchmark.reports.record import AUDIT_RUNS, RUNS, Record
 from benchmark.reports.table import number
@@ -19,10 +20,14 @@ QUOTE = re.compile(r"<!--= (.+?) -->.*?<!--/-->", re.DOTALL)
 
 def lookup(record: Record, key: str) -> str:
     match key.split():
+        case ["table", "speed" | "scale" as name]:
+            return f"\n\n{getattr(speed, f'{name}_table')(record).markdown()}\n"
         case ["table", name]:
-            return "\n\n" + getattr(Tables(record, Scope(Selection())), name)().markdown() + "\n"
-        case ["file", name]:
-            return "\n\n" + record.text(name) + "\n"
+            return f"\n\n{getattr(Tables(record, Scope(Selection())), name)().markdown()}\n"
+        case ["ratio", model, dataset]:
+            return number(
+                record["speed.csv"].set_index(["model", "dataset"])["ratio"][model, dataset], 1
+            )
         case ["leak", word, model]:
             rows = record[LEAKS]
             chosen = rows["leak"].str.contains(word) & rows["model"].str.startswith(model)

@@ -27,14 +27,11 @@ class Record:
         return name in self.new or (self.folder is not None and (self.folder / name).exists())
 
     def __getitem__(self, name: str) -> pd.DataFrame:
-        return parse_csv(self.text(name))
-
-    def text(self, name: str) -> str:
         if name in self.new:
-            return self.new[name]
+            return parse_csv(self.new[name])
         if self.folder is None or name not in self:
             raise UserError(f"the record in {self.folder} has no {name}")
-        return (self.folder / name).read_text("utf-8")
+        return parse_csv((self.folder / name).read_text("utf-8"))
 
     def merge(self, name: str, rows: pd.DataFrame) -> None:
         """Add rows, replacing any older ones with the same identity."""

@@ -3,9 +3,12 @@
 import os
 import threading
 import time
+import warnings
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any, Protocol
+
+import cloudpickle
 
 from benchmark.messages import UserError
 from benchmark.runs.fitting import Job, Outcome, fit_and_score
@@ -112,7 +115,11 @@ class Cluster:
         return max(1, len(self.client.nthreads()))
 
     def submit(self, job: Job) -> Future[Outcome]:
-        return self.executor.submit(_fit_remotely, job, _installation(job))
+        # dask would name a plug-in's class, which workers lack, and not send it.
+        sent = cloudpickle.dumps(job)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self.executor.submit(_fit_remotely, sent, _installation(job))
 
     def close(self) -> None:
         self.client.close()
@@ -122,7 +129,8 @@ def _installation(job: Job) -> tuple[str, str]:
     return code_digest(job.target), TORCH_VERSION.partition("+")[0]
 
 
-def _fit_remotely(job: Job, expected: tuple[str, str]) -> Outcome:
+def _fit_remotely(sent: bytes, expected: tuple[str, str]) -> Outcome:
+    job = cloudpickle.loads(sent)
     if _installation(job) != expected:
         raise RuntimeError("this worker has another version of edugraph-bench or of torch")
     return fit_and_score(job)

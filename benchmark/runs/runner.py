@@ -76,7 +76,8 @@ class Runner:
                 for spec in ready[: max(0, pool.slots - len(running))]:
                     waiting.remove(spec)
                     running[self._submit(pool, spec)] = spec
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                # The timeout lets a cluster's new workers be given runs.
+                for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                     result = self._finish(running.pop(future), future)
                     progress.advance(str(result))
                     self.tracker.log_run(result)

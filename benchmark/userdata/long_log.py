@@ -14,8 +14,8 @@ MILLISECONDS = "msfirstresponse", "responsetimems"
 
 def read_long(kept: Filters, roles: dict[str, list[str]], reading: Reading) -> pd.DataFrame:
     """Leave one row for each answer in `kept`, in order, and return the question-skill links."""
-    first = roles["student"][0], roles["correct"][0]
-    kept.drop((kept.rows[list(first)] == first).all(axis=1), "a repeat of the header")
+    first = [roles["student"][0], roles["correct"][0]]
+    kept.drop((kept.rows[first] == first).all(axis=1), "a repeat of the header")
     for role in ("student", "question"):
         kept.drop((kept.rows[roles[role]] == "").all(axis=1), f"no {role}")
     cells = kept.rows

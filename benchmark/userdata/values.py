@@ -154,7 +154,7 @@ def instants(column: pd.Series, date_format: str | None) -> pd.Series:
 
 
 def _dates(cells: pd.Series) -> pd.Series:
-    """Where day and month could be swapped, the file must settle it or give one order either way."""
+    """Where day and month could be swapped, the file must settle it, or sort alike."""
     short = cells.str.match(r"\d{1,2}[./-]\d{1,2}[./-]\d\d")
     if not short.any():
         return _parse_times(cells)

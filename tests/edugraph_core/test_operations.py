@@ -4,6 +4,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmark.runs.fitting import seeded
 from edugraph_core import dense
 from edugraph_core.attention import attend, attend_in_torch
 from edugraph_core.edges import Edges
@@ -21,7 +22,7 @@ def test_both_attention_back_ends_equal_a_dense_softmax(backend, seed, slope, sp
     left_out = (target == 0) | (rng.random(40) < 0.3)
     shapes = (5,), (3,), (4, 3)
     u, v, values = (torch.tensor(rng.normal(0, spread, s), requires_grad=True) for s in shapes)
-    with edges.without(torch.tensor(np.flatnonzero(left_out))):
+    with seeded(0), edges.without(torch.tensor(np.flatnonzero(left_out))):
         fast = backend(edges, chosen, u, v, values, slope)
 
     count = np.zeros((6, 4))

@@ -1,0 +1,73 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+from benchmark import registry
+from benchmark.data.simulated import simulate
+from benchmark.runs.fitting import fit_and_score
+from benchmark.runs.settings import model_class
+from benchmark.runs.spec import RunSpec
+from edugraph_core.data import Answers
+from edugraph_core.tracing import TracingModel
+
+from support.graphs import random_data, scrambled, seeds
+
+TRACING = [name for name, entry in registry.MODELS.items() if entry.kind == "tracing"]
+
+
+def built(name, domain, answers):
+    kind = model_class(name)
+    model = kind(kind.Config(**registry.entry(name).settings), domain, answers)
+    if isinstance(model, TracingModel):
+        return scrambled(model, 0)
+    model.fit(lambda loss: 0, "cpu")
+    return model
+
+
+@pytest.mark.parametrize("name", TRACING)
+@settings(max_examples=8)
+@given(seed=seeds)
+def test_an_answer_and_its_time_reach_only_that_students_later_predictions(name, seed):
+    domain, answers = random_data(seed)
+    model, here = built(name, domain, answers), np.arange(len(answers)) == seed % len(answers)
+    changed = replace(
+        answers,
+        correct=np.where(here, 1 - answers.correct, answers.correct),
+        seconds=np.where(here, 900, answers.seconds),
+    )
+    later = (np.cumsum(here) - here > 0) & (answers.student == answers.student[here])
+    assert model.predict(changed)[~later] == pytest.approx(model.predict(answers)[~later], abs=1e-6)
+
+
+@pytest.mark.parametrize("name", TRACING)
+def test_two_skill_coin_flips_stay_at_chance(name):
+    log = simulate(150, 20, 4, 20).log
+    question = np.arange(20).repeat(2)
+    skill = np.sort((question + np.tile([0, 1], 20)).reshape(-1, 2) % 4).ravel()
+    flips = np.random.default_rng(0).integers(2, size=len(log)).astype(np.float32)
+    log = replace(
+        log,
+        answers=replace(log.answers, correct=flips),
+        domain=replace(log.domain, link_question=question, link_skill=skill),
+    )
+    changes = {} if name == "history-logistic" else {"epochs": 3, "batch_size": 16}
+    job = RunSpec(name, log, "student", 0, changes=changes).job()
+    assert fit_and_score(job).summary["metrics"]["auc"] == pytest.approx(0.5, abs=0.07)
+
+
+@pytest.mark.parametrize("name", ["dkt", "gkt", "gckt", "gckt-plus"])
+def test_one_very_long_history_adds_only_its_own_answers(name):
+    short = simulate(60, 20, 4, 10).log
+    long = Answers(
+        np.full(5000, 60),
+        *(np.resize(column, 5000) for column in list(vars(short.answers).values())[1:]),
+    )
+    answers = Answers(
+        *map(np.concatenate, zip(vars(short.answers).values(), vars(long).values(), strict=True))
+    )
+    model = built(name, replace(short.domain, students=61), answers)
+    batches = [steps for steps, _ in model.batches()]
+    assert (sum(map(len, batches)), max(len(steps.going) for steps in batches)) == (5600, 200)
+    assert model.predict(answers)[:600] == pytest.approx(model.predict(short.answers), abs=1e-5)

@@ -1,0 +1,99 @@
+"""Each model's time and peak memory on simulated data, each in a process of its own."""
+
+import multiprocessing
+import os
+import resource
+import sys
+import time
+from dataclasses import replace
+
+import pandas as pd
+
+from benchmark import registry
+from benchmark.data.simulated import simulate
+from benchmark.reports.publish import update_record
+from benchmark.reports.record import Record
+from benchmark.runs.fitting import seeded
+from benchmark.runs.pools import WORKER_ENVIRONMENT
+from benchmark.runs.settings import model_class
+from benchmark.runs.spec import RunSpec
+from edugraph_core.protocol import UnsuitableError
+from edugraph_core.training import GradientModel, Trainer
+
+SIZES = {"1M answers": (10_000, 2_000, 100), "10M answers": (100_000, 20_000, 1_000)}
+"""Students, questions and skills. Each student gives 100 answers."""
+WHOLE_EPOCH = "gcdm", "irt", "mirt"
+SAMPLE_SECONDS = 1.5
+"""Other models train for this long, and their time is scaled to the epoch."""
+
+
+def epoch_seconds(name, model):
+    if not isinstance(model, GradientModel):
+        start = time.perf_counter()
+        model.fit(lambda loss: 0, "cpu")
+        return time.perf_counter() - start, 1
+    trainer, batches = Trainer(model.train()), model.batches()
+    start = time.perf_counter()
+    first = next(batches)
+    shuffling = time.perf_counter() - start
+    trainer.step(*first)  # loads the compiled loops
+    start, done = time.perf_counter(), 0
+    for batch, correct in batches:
+        trainer.step(batch, correct)
+        done += len(correct)
+        if name not in WHOLE_EPOCH and time.perf_counter() - start > SAMPLE_SECONDS:
+            break
+    share = done / len(model.train_answers)
+    return shuffling + (time.perf_counter() - start) / share, share
+
+
+def measure(name):
+    entry = registry.entry(name)
+    job = replace(JOBS[entry.kind], target=entry.target, settings=entry.settings)
+    start = time.perf_counter()
+    try:
+        job.model_class().check(job.config(), job.domain, job.answers)
+    except UnsuitableError as error:
+        return {"refused": str(error)}
+    with seeded(0):
+        model = job.build()
+        setup = time.perf_counter() - start
+        seconds, share = epoch_seconds(name, model)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    return {
+        "setup_seconds": setup,
+        "epoch_seconds": seconds,
+        "share_timed": share,
+        "peak_gb": peak,
+        "refused": "",
+    }
+
+
+if __name__ == "__main__":
+    if not WORKER_ENVIRONMENT.items() <= os.environ.items():
+        os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | WORKER_ENVIRONMENT)
+    names, rows = sys.argv[1:] or list(registry.MODELS), []
+    for name in names:
+        model_class(name)
+    for size, counts in SIZES.items():
+        log = simulate(*counts, answers=100).log
+        JOBS = {
+            "diagnosis": RunSpec("irt", log, "random", 0).job(),
+            "tracing": RunSpec("dkt", log, "student", 0).job(),
+        }
+        for name in names:
+            with multiprocessing.get_context("fork").Pool(1) as pool:
+                rows.append({"model": name, "dataset": size} | pool.apply(measure, [name]))
+            print(rows[-1], flush=True)
+    record = Record()
+    columns = [
+        "model",
+        "dataset",
+        "setup_seconds",
+        "epoch_seconds",
+        "share_timed",
+        "peak_gb",
+        "refused",
+    ]
+    record.merge("scale.csv", pd.DataFrame(rows, columns=columns).round(3))
+    update_record(record)
