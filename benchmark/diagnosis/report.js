@@ -51,11 +51,11 @@ function drawStudent() {
   const order = [...skills.keys()].sort((a, b) => percent[first + a] - percent[first + b]);
   const sure = order.filter((skill) => counts[first + skill] >= thin);
   const unsure = order.filter((skill) => counts[first + skill] < thin);
-  const weakest = sure.slice(0, Math.min(3, Math.ceil(sure.length / 2)));
+  const weakest = sure.slice(0, Math.min(3, Math.floor(sure.length / 2)));
   byId("name").textContent = students[chosen];
   byId("weakest").textContent = weakest.length
     ? `Weakest, with enough answers to tell: ${weakest.map((skill) => skills[skill]).join("; ")}.`
-    : "No skill has enough answers to tell.";
+    : "Too few skills have enough answers to name the weakest.";
   const body = byId("skills").tBodies[0];
   body.replaceChildren();
   for (const skill of [...sure, ...unsure]) {

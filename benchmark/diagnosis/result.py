@@ -14,9 +14,10 @@ from jinja2 import Environment, PackageLoader
 from benchmark import files
 from benchmark.data.loading import announce, load_data
 from benchmark.data.log import AnswerLog
+from benchmark.diagnosis.mastery import typical_chances
 from benchmark.diagnosis.reuse import remembered, restore
 from benchmark.diagnosis.saved import DESCRIPTION, WEIGHTS, SavedModel
-from benchmark.diagnosis.training import chances, train
+from benchmark.diagnosis.training import train
 from benchmark.messages import UserError, note
 from benchmark.reports.table import csv_text
 from benchmark.userdata.options import Reading
@@ -27,7 +28,6 @@ FILES = "mastery.csv", "questions.csv", "summary.json", "report.html", WEIGHTS, 
 THIN = 3
 """Fewer answers on a skill than this are thin evidence."""
 MAX_CELLS = 20_000_000
-TYPICAL_QUESTIONS = 15
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,7 @@ def diagnose(data: Any, reading: Reading, model: str | None, load: Path | None) 
         fitted, log = restore(saved, log)
     else:
         fitted, saved = train(log, model or DEFAULT_MODEL)
-    result = Diagnosis(log, _mastery(fitted, log), saved)
+    result = Diagnosis(log, typical_chances(fitted, log, saved), saved)
     for kind in ("questions", "skills"):
         if unseen := result.summary[f"unseen_{kind}"]:
             note(
@@ -154,18 +154,3 @@ def diagnose(data: Any, reading: Reading, model: str | None, load: Path | None) 
                 f"{unseen[0]}"
             )
     return result
-
-
-def _mastery(model: Any, log: AnswerLog) -> Floats:
-    """An inductive model's mastery is a chance already. Others are asked each skill's questions."""
-    if getattr(model, "inductive", False):
-        return model.mastery()
-    domain, rng = log.domain, np.random.default_rng(0)
-    students = np.arange(domain.students)
-    of_skills = (domain.link_question[domain.link_skill == k] for k in range(domain.skills))
-    return np.column_stack(
-        [
-            chances(model, students, rng.permutation(q)[:TYPICAL_QUESTIONS]).mean(1)
-            for q in of_skills
-        ]
-    )

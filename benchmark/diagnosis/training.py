@@ -10,6 +10,7 @@ from benchmark.data.leaks import first_attempts, without_twins
 from benchmark.data.loading import honest_split, require_both_outcomes
 from benchmark.data.log import AnswerLog
 from benchmark.data.splits import TEST
+from benchmark.diagnosis.mastery import difficulty
 from benchmark.diagnosis.saved import SavedModel
 from benchmark.evaluation import seeded_specs
 from benchmark.messages import UserError
@@ -17,14 +18,11 @@ from benchmark.runs.fitting import fit_and_score, seeded
 from benchmark.runs.runner import refuse_unsuitable
 from benchmark.runs.settings import full_settings, model_class, parse_model
 from benchmark.runs.spec import RunSpec
-from edugraph_core.data import Answers, Floats, Ids
 
 SMALL = 20_000
 """Below this many answers one split says little, so accuracy is the mean of three."""
 VISITS = 10_000_000
 """The epochs are limited so that training visits about this many answers, with at least five."""
-PAIRS_AT_MOST = 500_000
-"""Difficulty is a mean over as many students as keeps the predictions under this."""
 
 
 def train(log: AnswerLog, label: str) -> tuple[Any, SavedModel]:
@@ -68,7 +66,7 @@ def train(log: AnswerLog, label: str) -> tuple[Any, SavedModel]:
         log.skill_names,
         log.question_ids,
         [skills.tolist() for skills in links],
-        _difficulty(model, log).round(4).tolist(),
+        difficulty(model, log).round(4).tolist(),
         accuracy,
         model.weights(),
     )
@@ -87,21 +85,3 @@ def _summaries(specs: list[RunSpec]) -> list[dict[str, Any]]:
 def _mean_metrics(summaries: list[dict[str, Any]]) -> dict[str, float]:
     names = "auc", "acc", "log_loss"
     return {n: round(float(np.nanmean([s["metrics"][n] for s in summaries])), 4) for n in names}
-
-
-def chances(model: Any, students: Ids, questions: Ids) -> Floats:
-    """[students, questions]: the predicted chance of each pair."""
-    student, question = np.repeat(students, len(questions)), np.tile(questions, len(students))
-    unknown = np.full(len(student), np.nan, np.float32)
-    return model.predict(Answers(student, question, unknown, unknown)).reshape(len(students), -1)
-
-
-def _difficulty(model: Any, log: AnswerLog) -> Floats:
-    """The share of these students who would be expected to get each question wrong."""
-    domain = log.domain
-    students = np.random.default_rng(0).permutation(domain.students)[
-        : max(20, PAIRS_AT_MOST // domain.questions)
-    ]
-    return 1 - chances(model, np.sort(students), np.arange(domain.questions)).mean(
-        0, dtype=np.float64
-    )

@@ -62,7 +62,7 @@ def _from_text(path: Path, reading: Reading) -> pd.DataFrame:
     within_limit("rows", data.count(b"\n"), path.name)
     advice = f"{path.name} is not {reading.encoding} text; give its encoding, as in --encoding"
     try:
-        text = data.decode(reading.encoding).removeprefix("\ufeff")
+        text = data.decode(reading.encoding).removeprefix("\ufeff").replace("\u00a0", " ")
     except (UnicodeError, LookupError) as error:
         raise UserError(f"{advice} latin-1, or save it as UTF-8 ({error})") from error
     if "\0" in text:
@@ -156,4 +156,4 @@ def _text(value: Any) -> str:
         return ""
     if isinstance(value, float | np.floating) and value.is_integer():
         return str(int(value))  # an id that a spreadsheet, or a missing neighbour, made a float
-    return str(value).strip()
+    return str(value).replace("\u00a0", " ").strip()

@@ -19,7 +19,7 @@ NAMES = {
     "skill": "skill_name skill_names skills skill skill_id skill_ids kc kc_name kc_id kc_default "
     "knowledge_code concept concepts concept_id topic topics tags tag",
     "order": "order_id order start_time timestamp datetime answered_at submitted_at created_at "
-    "date time sequence position",
+    "date time",
     "seconds": "seconds response_time response_seconds time_taken ms_first_response "
     "response_time_ms duration duration_sec elapsed_time time_spent",
     "split": "split partition subset",

@@ -34,8 +34,8 @@ def read_long(kept: Filters, roles: dict[str, list[str]], reading: Reading) -> p
     kept.drop(rows["correct"].isna(), "no answer")
     cells = cells.loc[kept.rows.index]
     if "seconds" in roles:
-        scale = 1000 if plain(roles["seconds"][0]) in MILLISECONDS else 1
-        kept.rows["seconds"] = values.durations(column("seconds")) / scale
+        milliseconds = plain(roles["seconds"][0]) in MILLISECONDS
+        kept.rows["seconds"] = values.durations(column("seconds"), milliseconds=milliseconds)
     if "split" in roles:
         kept.rows["part"] = values.parts(column("split"))
     if "order" in roles and len(cells):

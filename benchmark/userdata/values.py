@@ -48,8 +48,8 @@ def is_blank(column: pd.Series) -> pd.Series:
     return column.str.lower().isin(BLANK)
 
 
-def numbers(column: pd.Series) -> pd.Series:
-    """NaN where a cell is no number. A comma that could mean two things is refused."""
+def numbers(column: pd.Series, *, whole: bool = False) -> pd.Series:
+    """NaN where a cell is no number. A mark that could mean two things is refused."""
     text = column.str.replace("[\\s'\u00a0\u202f]", "", regex=True).str.replace("\u2212", "-")
     percent = text.str.endswith("%")
     text = text.str.removesuffix("%")
@@ -60,11 +60,16 @@ def numbers(column: pd.Series) -> pd.Series:
         text = text.mask(dotted, text.str.replace(".", "")).str.replace(",", ".")
     elif commas.any():
         unclear = grouped & text.str.fullmatch(r"[+-]?\d+,\d{3}")
-        if unclear.equals(commas) and not text.str.contains(".", regex=False).any():
+        if not whole and unclear.equals(commas) and not text.str.contains(".", regex=False).any():
             refuse(
                 column, unclear, "could have a decimal comma or a thousands mark; save it without"
             )
         text = text.str.replace(",", "")
+    elif dotted.any() and dotted.equals(text.str.contains(".", regex=False)):
+        if whole:
+            text = text.str.replace(".", "")
+        elif text.str.fullmatch(r"[1-9]\d*").any():
+            refuse(column, dotted, "could have a decimal point or a thousands mark")
     values = pd.to_numeric(text, errors="coerce")
     values = values.where(np.isfinite(values))
     return values.mask(percent, values / 100) if percent.any() else values
@@ -73,7 +78,7 @@ def numbers(column: pd.Series) -> pd.Series:
 def looks_like_outcomes(column: pd.Series) -> bool:
     """Whether most filled cells are marks, and not names or remarks."""
     cells = column[~is_blank(column)].head(1000).str.lower()
-    marks = cells.isin(RIGHT + WRONG) | cells.str.fullmatch(r"[+-]?[\d.,]+ ?%?")
+    marks = cells.isin(RIGHT + WRONG) | numbers(cells).notna()
     return cells.empty or marks.mean() >= 0.5
 
 
@@ -102,11 +107,11 @@ def outcomes(column: pd.Series, pass_mark: float | None) -> pd.Series:
     return _once_each(parse, column)
 
 
-def durations(column: pd.Series) -> pd.Series:
-    """Plain numbers, or seconds from m:ss and h:mm:ss. NaN where blank."""
+def durations(column: pd.Series, *, milliseconds: bool) -> pd.Series:
+    """Seconds, from plain numbers, m:ss or h:mm:ss. NaN where blank."""
 
     def parse(cells: pd.Series) -> pd.Series:
-        values = numbers(cells).astype(float)
+        values = numbers(cells, whole=milliseconds) / (1000 if milliseconds else 1)
         other = cells[values.isna() & ~is_blank(cells)]
         clock = other.str.replace(r"^(\d+:\d+(?:\.\d+)?)$", r"0:\1", regex=True)
         spans = pd.to_timedelta(clock, errors="coerce").dt.total_seconds()
