@@ -86,11 +86,6 @@ CLAIMS = [
     Claim("GCKT beats GKT and DKT", _over("gckt", "gkt", "dkt"), PAPER_TRACING + FAIR_TRACING),
     Claim("Response time helps, scaled as in Eq. 2", _over("gckt", "gckt-no-time"), PAPER_TRACING),
     Claim(
-        "Response time helps, scaled as in Eq. 2",
-        _over("gckt:time=min-max", "gckt-no-time"),
-        FAIR_TRACING[:1],
-    ),
-    Claim(
         "Response time helps, on a log scale",
         _over("gckt:time=log", "gckt-no-time"),
         PAPER_TRACING[:1],

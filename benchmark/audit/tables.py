@@ -76,6 +76,7 @@ class Tables:
                 "Model": title(row.model),
                 "Rival": "its mean over skills" if row.metric == "doa" else title(row.rival),
                 f"Difference in {METRICS[row.metric]}": with_interval(row),
+                "Seeds": row.seeds,
                 "Verdict": row.verdict,
             }
             for row in rows.itertuples()

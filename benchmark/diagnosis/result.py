@@ -137,14 +137,14 @@ def diagnose(data: Any, reading: Reading, model: str | None, load: Path | None) 
     log = load_data(
         data, remembered(reading, saved) if saved and not isinstance(data, AnswerLog) else reading
     )
-    announce(log)
     if log.domain.students * max(log.domain.skills, len(saved.skills) if saved else 0) > MAX_CELLS:
         raise UserError(
             f"{log.name} is past the limit of {MAX_CELLS:,} student-skill pairs for diagnose"
         )
     if saved:
         fitted, log = restore(saved, log)
-    else:
+    announce(log)
+    if not saved:
         fitted, saved = train(log, model or DEFAULT_MODEL)
     result = Diagnosis(log, typical_chances(fitted, log, saved), saved)
     for kind in ("questions", "skills"):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmark.data.log import AnswerLog
+from benchmark.data.log import UNTAGGED, AnswerLog
 from benchmark.diagnosis.saved import SavedModel
 from benchmark.messages import UserError
 from benchmark.runs.fitting import seeded
@@ -67,6 +67,12 @@ def _renumbered(saved: SavedModel, log: AnswerLog) -> AnswerLog:
     answers = replace(
         log.answers, question=questions.get_indexer(log.question_ids)[log.answers.question]
     )
+    notes = tuple(note for note in log.notes if UNTAGGED not in note or UNTAGGED in skills)
     return replace(
-        log, answers=answers, domain=domain, question_ids=list(questions), skill_names=list(skills)
+        log,
+        notes=notes,
+        answers=answers,
+        domain=domain,
+        question_ids=list(questions),
+        skill_names=list(skills),
     )

@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from benchmark import files, registry
 from benchmark.messages import UserError, note
-from benchmark.reports.product import Product, Selection, render
+from benchmark.reports.product import README, Product, Selection, render
 from benchmark.reports.products import recorded_texts
 from benchmark.reports.quotes import requoted
 from benchmark.reports.record import AUDIT_RUNS, CELL, RUNS, Record
@@ -46,6 +46,9 @@ def publish(
         )
     if destination.record and (set(selection.datasets) & {"simulated"} or not _built_in(selection)):
         raise UserError("the record holds the project's own models on real data only")
+    readme = destination.out / "README.md"
+    if len(chosen) > 1 and readme.exists() and not readme.read_bytes().startswith(README.encode()):
+        raise UserError(f"{readme} is not ours to replace; choose another --out")
     record = Record(files.RECORD if destination.recorded else None)
     if not destination.recorded:
         runner.run(spec for product in chosen for spec in product.runs(selection))

@@ -10,6 +10,7 @@ import pandas as pd
 
 from benchmark.audit.scope import Scope
 from benchmark.audit.tables import LEAKS, Tables
+from benchmark.messages import UserError
 from benchmark.reports import speed
 from benchmark.reports.product import Selection
 from benchmark.reports.record import AUDIT_RUNS, RUNS, Record
@@ -56,9 +57,12 @@ def requoted(record: Record, folder: Path) -> dict[Path, str]:
     pages = [
         page for page in (root / "README.md", *sorted(root.glob("docs/*.md"))) if page.exists()
     ]
-    return {
-        page: QUOTE.sub(
-            lambda m: f"<!--= {m[1]} -->{lookup(record, m[1])}<!--/-->", page.read_text("utf-8")
-        )
-        for page in pages
-    }
+
+    def refreshed(quote: re.Match[str]) -> str:
+        try:
+            value = lookup(record, quote[1])
+        except (UserError, KeyError):
+            value = "(not recorded)"
+        return f"<!--= {quote[1]} -->{value}<!--/-->"
+
+    return {page: QUOTE.sub(refreshed, page.read_text("utf-8")) for page in pages}

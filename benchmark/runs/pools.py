@@ -1,6 +1,7 @@
 """Where jobs execute: in this process, in local workers or on a dask cluster."""
 
 import os
+import signal
 import threading
 import time
 import warnings
@@ -86,6 +87,7 @@ def _follow_parent(parent: int) -> None:
     from joblib.externals.loky import process_executor
 
     process_executor._MAX_MEMORY_LEAK_SIZE = 2**32  # loky takes torch's heap for a leak
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
 
     def watch() -> None:
         while os.getppid() == parent:

@@ -92,10 +92,14 @@ def _may_be_durations(rows: pd.DataFrame) -> bool:
     if not pd.api.types.is_numeric_dtype(order) or order.min() >= 30_000:
         return False
     rising = (order.groupby(rows["student"]).diff().dropna() >= 0).all()
-    counting = (order % 1 == 0).all() and not rows.drop_duplicates(
-        ["student", "question", "order"]
-    ).duplicated(["student", "order"]).any()
+    counting = (order % 1 == 0).all() and _tells_answers_apart(rows)
     return not rising and not counting
+
+
+def _tells_answers_apart(rows: pd.DataFrame) -> bool:
+    """Whether the order is so fine that two equal rows are one answer. A bare date is not."""
+    moments = rows.drop_duplicates(["student", "order", "question"])
+    return moments.duplicated(["student", "order"]).mean() < 0.02
 
 
 def _merge_skill_rows(kept: Filters, order_is_an_id: bool) -> None:
@@ -110,6 +114,9 @@ def _merge_skill_rows(kept: Filters, order_is_an_id: bool) -> None:
             )
     else:
         same = [*moment, "correct", *(["seconds"] if "seconds" in rows else [])]
+        if "order" in rows and _tells_answers_apart(rows):
+            kept.drop(rows.duplicated([*same, "skill"]), "an exact copy of another row")
+            rows = kept.rows
         attempt = rows.groupby([*same, "skill"], dropna=False, sort=False).cumcount()
         extra = rows[same].assign(attempt=attempt).duplicated()
     kept.drop(extra, SAME_ANSWER)

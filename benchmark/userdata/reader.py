@@ -32,7 +32,8 @@ def read_user_data(source: Any, reading: Reading) -> AnswerLog:
             raise UserError(
                 f"no row has that {cells.name}; it has: {', '.join(cells.unique()[:10])}"
             )
-    kept.rows = kept.rows.drop(columns=[find_column(c, list(rows)) for c in reading.ignore])
+    ignored = [c for c in reading.ignore if c in rows or not reading.remembered]
+    kept.rows = kept.rows.drop(columns=[find_column(c, list(rows)) for c in ignored])
 
     roles = map_roles(list(kept.rows), reading)
     if "question" in roles or "correct" in reading.columns:

@@ -65,6 +65,10 @@ def test_only_record_changes_the_record_and_it_merges_run_by_run(cli, record):
     assert pd.read_csv(record / "runs.csv")["seed"].tolist() == [0, 1, 2]
 
 
+def test_reproduce_does_not_replace_someones_readme(cli, record):
+    assert "not ours" in cli("reproduce --recorded --out project", code=2).err
+
+
 def test_check_retrains_and_passes(cli, record):
     assert "Retrained 1 recorded runs: 0 differences" in check(cli, record, 0)
     assert cli(f"check --all --results {record}").err.count("test AUC") == 2

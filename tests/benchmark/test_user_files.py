@@ -40,7 +40,7 @@ FORMS = {
     "trailing separators": TEXT.replace("\n", ",,\n"),
     "title": "Weekly export, class 7b\n\n" + TEXT,
     "padded title": "Export,,,,,\nMade,2025-04-01,,,,\n" + TEXT,
-    "two exports in one file": TABLE[:99].to_csv(index=False) + TABLE[99:].to_csv(index=False),
+    "two overlapping exports": TABLE[:150].to_csv(index=False) + TABLE[99:].to_csv(index=False),
     "index column": TABLE.to_csv(),
     "other headers": TABLE.set_axis(
         ["User ID", "ITEM_ID", "Score", "Skills", "Start Time", "timeTaken"], axis=1
@@ -115,6 +115,13 @@ def test_a_log_saved_newest_first_reverses_within_a_day():
         save(f"{HEAD},date\ns,c,1,2025-01-02\ns,b,1,2025-01-01\ns,a,0,2025-01-01\n")
     )
     assert log.frame()["question"].tolist() == ["a", "b", "c"]
+
+
+def test_equal_rows_on_a_bare_date_are_two_attempts():
+    assert (
+        len(benchmark.load(save(f"{HEAD},date\n" + "s,a,0,2025-01-01\ns,b,0,2025-01-01\n" * 2)))
+        == 4
+    )
 
 
 def test_options_cover_the_rest(cli):
