@@ -60,7 +60,7 @@ def clusters(summary: pd.DataFrame) -> bytes:
         axes.errorbar(
             titles, rows["mean"], rows["std"].fillna(0), fmt="o", color=PALETTE[0], capsize=3
         )
-        axes.set(xlabel="Model", ylabel=label, yscale="log")
+        axes.set(xlabel="Model", ylabel=label, ylim=0)
         axes.grid(axis="y", alpha=0.3)
     return png(figure)
 
@@ -109,7 +109,7 @@ def radar(rows: pd.DataFrame) -> bytes:
         axes.plot(angles, np.append(values, values[0]), style, color=colour, label=label)
     names = [f"{textwrap.fill(row.skill, 18)}\n({row.answer})" for row in rows.itertuples()]
     axes.set_xticks(angles[:-1], names)
-    axes.tick_params(axis="x", pad=24)
+    axes.tick_params(axis="x", pad=34)
     axes.set_ylim(0, 1.02)
     figure.legend(loc="outside lower center", ncols=3, frameon=False)
     return png(figure)
