@@ -142,6 +142,14 @@ def check(
         raise UserError(f"the record in {folder} has no runs to check")
     specs = [_spec(row, selection, folder) for row in rows]
     faults = [*stale_presets(runs, folder), *stale_pages(record, folder)]
-    for row, result in zip(rows, runner.run(specs), strict=True):
-        faults += moved_metrics(row, result)
+    pairs = list(zip(rows, runner.run(specs), strict=True))
+    faults += [fault for pair in pairs for fault in moved_metrics(*pair)]
+    for metric in TOLERANCE:
+        moves = [
+            (abs(r.row()[metric] - getattr(row, metric)), _cell(row))
+            for row, r in pairs
+            if not r.error
+        ]
+        if moves:
+            note("The largest move in {} is {:.6f}: {}".format(metric, *max(moves)))
     return len(rows), faults

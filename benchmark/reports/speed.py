@@ -16,9 +16,9 @@ def _in_registry_order(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def speed_table(record: Record) -> Table:
-    variants = record["numbers/speed-variants.csv"].set_index(["model", "dataset"])
+    helped = record["numbers/speed-variants.csv"].set_index(["model", "dataset"])["ratio"]
     rows = _in_registry_order(record["speed.csv"]).join(
-        variants, ["model", "dataset"], rsuffix="_too"
+        helped.rename("ratio_too"), ["model", "dataset"]
     )
     return Table.of(
         {
