@@ -36,6 +36,7 @@ def leaderboards(boards: Mapping[Setting, pd.DataFrame]) -> bytes:
             )  # fmt: skip
         axes.set_yticks(range(len(entries)), [entry.title for entry in entries])
         axes.set(title=where(setting.dataset, setting.split), xlabel="AUC")
+        axes.locator_params(axis="x", nbins=5)
         axes.grid(alpha=0.3)
     for axes in (*panels[len(boards) :], spare):
         axes.set_axis_off()

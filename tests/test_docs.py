@@ -1,0 +1,109 @@
+"""Every command and snippet in the README and the docs runs, in order, on small made-up data."""
+
+import re
+import runpy
+import shlex
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from benchmark import files
+from benchmark.data import datasets
+from benchmark.data.catalog import DATASETS
+from benchmark.data.simulated import simulate
+from edugraph_core.training import GradientModel
+
+from support.files import answer_table, save
+
+ROOT = Path(__file__).parents[1]
+PAGES = [
+    page
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+    if "```" in page.read_text()
+]
+ELSEWHERE = {
+    "pip install": "installation",
+    "mlflow ui": "test_faults.py opens the same store",
+    "dask ": "test_faults.py runs a cluster",
+    "--scheduler": "likewise",
+}
+
+
+@pytest.fixture
+def small_world(monkeypatch):
+    """Every named data set is one small log, and every built-in model trains for one epoch."""
+    log, fit = simulate(50, 40, 5, 16).log, GradientModel.fit
+
+    def load(name):
+        return replace(log, name=name, domain=replace(log.domain, ordered=DATASETS[name].ordered))
+
+    def brief_fit(model, validate, device):
+        if not type(model).__module__.startswith("plugin"):
+            model.config = replace(model.config, epochs=1)
+        fit(model, validate, device)
+
+    for user in ("reports.product", "data.loading"):
+        monkeypatch.setattr(f"benchmark.{user}.load_dataset", load)
+    monkeypatch.setattr(datasets, "load_dataset", load)
+    monkeypatch.setattr(GradientModel, "fit", brief_fit)
+    monkeypatch.setattr("edugraph_core.diagnosis.MIN_STEPS", 2)
+    monkeypatch.setattr("benchmark.runs.tracking.Tracker.log_run", lambda *_: None)
+    monkeypatch.setattr(
+        files,
+        "RECORD",
+        Path(
+            shutil.copytree(files.RECORD, "record", ignore=shutil.ignore_patterns("latest"))
+        ).absolute(),
+    )
+    table = answer_table()
+    save(table)
+    save(
+        table.pivot_table("correct", "student", "question", "first").reset_index(), "gradebook.csv"
+    )
+    save(table[["question", "skills"]].drop_duplicates(), "qmatrix.csv")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_page_runs(page, small_world, cli):
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", page.read_text(), re.DOTALL):
+        if language == "python":
+            runpy.run_path(str(save(block, "mine.py" if "# mine.py" in block else "snippet.py")))
+        for line in block.splitlines() if language == "bash" else ():
+            words = shlex.split(line, comments=True)
+            if any(start in line for start in ELSEWHERE):
+                continue
+            if words[:2] == ["nox", "-s"]:
+                assert all(
+                    f"def {name}(" in (ROOT / "noxfile.py").read_text() for name in words[2:]
+                )
+                continue
+            assert words[:3] == ["python", "-m", "benchmark"]
+            # The record is of the real data, so `check` must see a difference.
+            assert cli("", *words[3:], code=int(words[3] == "check")).out
+
+
+def test_the_demo_makes_every_table_and_figure(small_world, cli):
+    cli("reproduce --datasets simulated --seeds 0 --out demo")
+    shown = Path("demo/README.md").read_text()
+    assert len(re.findall("^## ", shown, re.MULTILINE)) == 11
+    assert "not run" not in shown
+    pictures = re.findall(r"\((\w+\.png)\)", shown)
+    assert [Path("demo", name).read_bytes()[1:4] for name in pictures] == [b"PNG"] * 6
+
+
+def test_the_audit_runs_on_simulated_data(small_world, cli, monkeypatch):
+    monkeypatch.setattr("benchmark.audit.measure.simulate", lambda: simulate(50, 40, 5, 16))
+    chosen = "gcdm,sage,rasch,logistic,gcdm-plus,gckt,gckt-no-time,dkt"
+    shown = cli(f"audit --datasets simulated --seeds 0,1 --models {chosen} --out out").out
+    assert re.search(r"mastery is per skill +\| does not hold +\| does not hold", shown)
+    assert (
+        Path("out/audit.csv").read_text().startswith("model,dataset,split,metric,mean,std,seeds\n")
+    )
+
+
+def test_every_link_in_the_docs_leads_somewhere():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
