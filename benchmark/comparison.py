@@ -12,6 +12,7 @@ from benchmark import files, registry
 from benchmark.audit.verdicts import with_interval
 from benchmark.data.loading import announce, honest_split, require_both_outcomes, sealed
 from benchmark.data.log import AnswerLog
+from benchmark.data.splits import TEST
 from benchmark.evaluation import seeded_specs
 from benchmark.messages import UserError, note
 from benchmark.reports.leaderboard import COLUMNS, TIDY, leaderboard, title
@@ -26,6 +27,7 @@ from benchmark.runs.spec import RunSpec
 DEFAULT_MODELS = "irt", "mirt", "dina", "ncdm", "sage", "gcdm", "gcdm-plus", "dkt", "gckt-plus"
 """RCD, GKT and GCKT take many times as long, so they run only when named."""
 REFERENCES = "question-mean", "rasch", "logistic", "history-logistic"
+FEW_TEST_ANSWERS = 200
 FILES = "compare.md", "compare.csv", "compare.tex", "runs.csv", "differences.csv"
 DIFFERENCE_COLUMNS = ["model", "dataset", "against", "difference", "low", "high", "p", "seeds"]
 
@@ -51,11 +53,15 @@ class Comparison:
 
     def tables(self) -> Iterator[tuple[str, Table]]:
         """The two kinds of model are never ranked together."""
+        specs = {(r.spec.log.name, r.spec.entry.kind): r.spec for r in self.results}
+        sizes = {board: len(spec.job().rows(TEST)) for board, spec in specs.items()}
         runs = self.runs
         for (dataset, split, kind), rows in runs.groupby(
             ["dataset", "split", runs["model"].map(_kind)], sort=False
         ):
-            heading = f"{dataset}: {kind} models, {split} split"
+            tested = sizes[dataset, kind]
+            heading = f"{dataset}: {kind} models, {split} split, {tested:,} test answers"
+            heading += " (too few to rank on)" if tested < FEW_TEST_ANSWERS else ""
             yield heading, leaderboard(rows, runs["seed"].nunique())
             cells = self.differences
             own = cells[(cells["dataset"] == dataset) & cells["model"].isin(rows["model"])]

@@ -128,7 +128,7 @@ def test_compare_ranks_the_kinds_apart_on_rows_that_do_not_leak(cli):
     result = cli(line, "--plugin", save(PLUGIN, "mine.py"), save(table, "a|b_c.csv"))
     assert "not the student's first attempt" in result.err
     assert r"a\|b_c.csv: diagnosis models, future split" in result.out
-    assert "tracing models, student split" in result.out
+    assert "tracing models, student split, 152 test answers (too few to rank on)" in result.out
     assert r"a\textbar{}b\_c.csv" in Path("out/compare.tex").read_text()
 
     predictions, runs = (

@@ -24,13 +24,21 @@ LINE = "run mine simulated --plugin mine.py --json --seeds 0,1,2"
 @pytest.fixture(autouse=True)
 def plugin(isolated, monkeypatch):
     save(PLUGIN, "mine.py")
-    monkeypatch.setenv("HOLD", str(Path("hold").absolute()))
+    monkeypatch.setenv("HOLD", str(hold := Path("hold").absolute()))
+    yield
+    shutil.rmtree(hold, ignore_errors=True)  # releases any worker that a failure left waiting
 
 
 def start(line, module="benchmark"):
     command = [sys.executable, "-m", module, *line.split()]
     return subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        # A shell's background job ignores Ctrl-C, and its children would too.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
 
