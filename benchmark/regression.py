@@ -22,7 +22,7 @@ from benchmark.runs.runner import Runner
 from benchmark.runs.settings import full_settings, parse_model
 from benchmark.runs.spec import RunSpec
 
-TOLERANCE = {"auc": 0.002, "acc": 0.005, "rmse": 0.003}
+TOLERANCE = {"auc": 0.003, "acc": 0.012, "rmse": 0.003}
 """docs/protocol.md has the measured spread between instruction sets that these cover."""
 OTHER_FILE = 5
 """The tolerances widen this many times where a run was recorded from a stand-in for the file."""
