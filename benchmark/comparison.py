@@ -22,7 +22,7 @@ from benchmark.runs.resampled import Resampler
 from benchmark.runs.result import Result
 from benchmark.runs.runner import Runner, refuse_unsuitable
 from benchmark.runs.settings import parse_model
-from benchmark.runs.spec import RunSpec
+from benchmark.runs.spec import RunSpec, model_label
 
 DEFAULT_MODELS = "irt", "mirt", "dina", "ncdm", "sage", "gcdm", "gcdm-plus", "dkt", "gckt-plus"
 """RCD, GKT and GCKT take many times as long, so they run only when named."""
@@ -147,9 +147,7 @@ def compare(
         raise UserError("no model suits this data")
     runner.run(sorted((spec for specs in cells.values() for spec in specs), key=lambda s: s.seed))
     results = {cell: runner.run(specs) for cell, specs in cells.items()}
-    rival = (
-        against and RunSpec(parsed[against][0], logs[0], "", 0, changes=parsed[against][1]).label
-    )
+    rival = against and model_label(*parsed[against])
     differences = pd.DataFrame(
         _differences(results, rival) if rival else (), columns=DIFFERENCE_COLUMNS
     )

@@ -15,7 +15,7 @@ from benchmark.messages import UserError, note
 from benchmark.reports.product import Selection
 from benchmark.reports.products import recorded_texts
 from benchmark.reports.quotes import requoted
-from benchmark.reports.record import AUDIT_RUNS, CELL, RUNS, Record
+from benchmark.reports.record import CELL, Record, recorded_runs
 from benchmark.runs.presets import shipped_preset, with_preset
 from benchmark.runs.result import Result
 from benchmark.runs.runner import Runner
@@ -26,11 +26,6 @@ TOLERANCE = {"auc": 0.003, "acc": 0.012, "rmse": 0.003}
 """docs/protocol.md has the measured spread between instruction sets that these cover."""
 OTHER_FILE = 5
 """The tolerances widen this many times where a run was recorded from a stand-in for the file."""
-
-
-def recorded_runs(record: Record) -> pd.DataFrame:
-    both = [record[RUNS], *([record[AUDIT_RUNS]] if AUDIT_RUNS in record else [])]
-    return pd.concat(both, ignore_index=True).drop_duplicates([*CELL, "seed"])
 
 
 def chosen_runs(runs: pd.DataFrame, selection: Selection, everything: bool) -> pd.DataFrame:

@@ -6,14 +6,12 @@
 import re
 from pathlib import Path
 
-import pandas as pd
-
 from benchmark.audit.scope import Scope
 from benchmark.audit.tables import LEAKS, Tables
 from benchmark.messages import UserError
 from benchmark.reports import speed
 from benchmark.reports.product import Selection
-from benchmark.reports.record import AUDIT_RUNS, RUNS, Record
+from benchmark.reports.record import AUDIT_RUNS, CELL, RUNS, Record, recorded_runs
 from benchmark.reports.table import number
 
 QUOTE = re.compile(r"<!--= (.+?) -->.*?<!--/-->", re.DOTALL)
@@ -34,20 +32,14 @@ def lookup(record: Record, key: str) -> str:
             chosen = rows["leak"].str.contains(word) & rows["model"].str.startswith(model)
             return number(rows["difference"][chosen].item())
         case ["minutes", name]:
-            runs = record[name]
+            runs = record[RUNS]
             if name == AUDIT_RUNS:  # beyond the papers' runs
-                both = pd.concat([record[RUNS], record[RUNS], runs])
-                runs = both.drop_duplicates(
-                    ["model", "dataset", "split", "preset", "seed"], keep=False
-                )
+                runs = recorded_runs(record).iloc[len(runs) :]
             return f"{runs['seconds'].sum() / 60:.0f}"
         case [metric, model, dataset, split]:
-            runs = pd.concat(record[name] for name in (RUNS, AUDIT_RUNS) if name in record)
-            preset = "tuned" if split.endswith("/tuned") else "paper"
-            cell = [model, dataset, split.removesuffix("/tuned"), preset]
-            runs = runs[(runs[["model", "dataset", "split", "preset"]] == cell).all(axis=1)]
-            digits = 0 if metric in ("epochs", "seconds") else 3
-            return number(runs.drop_duplicates("seed")[metric].mean(), digits)
+            runs = recorded_runs(record)
+            runs = runs[(runs[CELL] == [model, dataset, split, "paper"]).all(axis=1)]
+            return number(runs[metric].mean(), 0 if metric == "seconds" else 3)
     raise ValueError(f"unknown quote: {key}")
 
 

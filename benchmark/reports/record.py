@@ -46,6 +46,12 @@ class Record:
         self.new[name] = csv_text(rows.sort_values(keys, kind="stable"))
 
 
+def recorded_runs(record: Record) -> pd.DataFrame:
+    """The papers' runs and then the audit's, each once."""
+    both = [record[RUNS], *([record[AUDIT_RUNS]] if AUDIT_RUNS in record else [])]
+    return pd.concat(both, ignore_index=True).drop_duplicates([*CELL, "seed"])
+
+
 def runs_frame(results: Iterable[Result]) -> pd.DataFrame:
     rows = pd.DataFrame([result.row() for result in results])
     return rows.drop_duplicates([*CELL, "seed"])

@@ -21,6 +21,11 @@ def code_digest(target: str | type) -> str:
     return source_digest(module_file("benchmark.runs.fitting"), *model)
 
 
+def model_label(model: str, changes: Mapping[str, Any]) -> str:
+    """The model's name with any changes, in the form that `--models` takes."""
+    return ":".join([model, *(f"{k}={v}" for k, v in sorted(changes.items()))])
+
+
 @dataclass(frozen=True, eq=False)
 class RunSpec:
     model: str
@@ -45,8 +50,7 @@ class RunSpec:
 
     @property
     def label(self) -> str:
-        """The model's name with any changes, in the form that `--models` takes."""
-        return ":".join([self.model, *(f"{k}={v}" for k, v in sorted(self.changes.items()))])
+        return model_label(self.model, self.changes)
 
     @property
     def settings(self) -> dict[str, Any]:
