@@ -17,8 +17,9 @@ from edugraph_core.attention import attend
 from edugraph_core.data import Answers, Domain, Floats, Ids
 from edugraph_core.dense import linear, take
 from edugraph_core.diagnosis import DiagnosisModel, Pairs
-from edugraph_core.edges import Edges, NeighbourSum
+from edugraph_core.edges import Edges
 from edugraph_core.heads import LinearHead
+from edugraph_core.neighbours import neighbour_sum
 from edugraph_core.protocol import LogRange, SearchSpace
 from edugraph_core.tables import node_embeddings, xavier
 from edugraph_core.training import TrainingConfig
@@ -68,27 +69,33 @@ class GNN(DiagnosisModel):
         self.nodes = node_embeddings(domain.nodes, config.width, domain)
         self.layers = nn.ModuleList(self.make_layer(config.width) for _ in range(config.layers))
         self.head = LinearHead(config.width, config.dropout)
-        self.graph: Any = self.prepare(*cognitive_graph(domain, train))
+        self.graph = self.prepare(*cognitive_graph(domain, train))
 
     @abstractmethod
     def make_layer(self, width: int) -> nn.Module: ...
 
     @abstractmethod
-    def convolve(self, layer: Any, x: Tensor, rows: Tensor | None) -> Tensor:
-        """What `layer(x, edge_index)` gives. `rows` are the training rows being predicted."""
+    def convolve(self, layer: Any, x: Tensor, targets: Tensor) -> Tensor:
+        """What `layer(x, edge_index)[targets]` gives."""
 
-    def prepare(self, source: Ids, target: Ids, kind: Ids) -> nn.Module:
-        return NeighbourSum(source, target, self.domain.nodes, self.domain.nodes)
+    def prepare(self, source: Ids, target: Ids, kind: Ids) -> Edges:
+        return Edges(source, target, self.domain.nodes, self.domain.nodes)
 
-    def encode(self, rows: Tensor | None = None) -> Tensor:
+    def encode(self, chosen: Tensor | None = None) -> Tensor:
+        """The vectors of all nodes, or of the chosen ones: the last layer computes no others."""
         x: Tensor = self.nodes
-        for depth, layer in enumerate(self.layers):
-            x = self.convolve(layer, x.relu() if depth else x, rows)
-        return x
+        everyone = torch.arange(len(x), device=x.device)
+        chosen = everyone if chosen is None else chosen
+        for depth, layer in enumerate(self.layers, 1):
+            targets = chosen if depth == len(self.layers) else everyone
+            x = self.convolve(layer, x.relu() if depth > 1 else x, targets)
+        return x if self.layers else take(x, chosen)
 
     def forward(self, pairs: Pairs) -> Tensor:
         ends = torch.cat([pairs.student, pairs.question + self.domain.students])
-        return self.head(*take(self.encode(pairs.row), ends).chunk(2))
+        used = ends.bincount() > 0  # `unique` would sort, at a tenth of a step's cost
+        place = take(used.cumsum(0) - 1, ends)
+        return self.head(*take(self.encode(used.nonzero()[:, 0]), place).chunk(2))
 
     @torch.no_grad()
     def mastery(self) -> Floats:
@@ -107,13 +114,21 @@ class GNN(DiagnosisModel):
 class GCN(GNN):
     """D^-1/2 (A + I) D^-1/2 X W + b (Kipf and Welling 2017)."""
 
+    degree: Tensor
+
     def make_layer(self, width: int) -> nn.Module:
         return GCNConv(width, width)
 
-    def convolve(self, layer: GCNConv, x: Tensor, rows: Tensor | None) -> Tensor:
-        scale = (self.graph.degree + 1).rsqrt()
+    def prepare(self, source: Ids, target: Ids, kind: Ids) -> Edges:
+        degree = np.bincount(target, minlength=self.domain.nodes).astype(np.float32)
+        self.register_buffer("degree", torch.from_numpy(degree)[:, None], persistent=False)
+        return super().prepare(source, target, kind)
+
+    def convolve(self, layer: GCNConv, x: Tensor, targets: Tensor) -> Tensor:
+        scale = (self.degree + 1).rsqrt()
         x = x * scale
-        return linear((self.graph(x) + x) * scale, layer.lin.weight, layer.bias)
+        total = neighbour_sum(self.graph, targets, x) + take(x, targets)
+        return linear(total * take(scale, targets), layer.lin.weight, layer.bias)
 
 
 class SAGE(GNN):
@@ -122,9 +137,10 @@ class SAGE(GNN):
     def make_layer(self, width: int) -> nn.Module:
         return SAGEConv(width, width)
 
-    def convolve(self, layer: SAGEConv, x: Tensor, rows: Tensor | None) -> Tensor:
-        mean = self.graph(x) * self.graph.degree.clamp(min=1).reciprocal()
-        return linear(mean, layer.lin_l.weight, layer.lin_l.bias) + linear(x, layer.lin_r.weight)
+    def convolve(self, layer: SAGEConv, x: Tensor, targets: Tensor) -> Tensor:
+        mean = neighbour_sum(self.graph, targets, x, mean=True)
+        own = linear(take(x, targets), layer.lin_r.weight)
+        return linear(mean, layer.lin_l.weight, layer.lin_l.bias) + own
 
 
 class GIN(GNN):
@@ -138,9 +154,10 @@ class GIN(GNN):
         xavier(layer.nn[2])
         return layer
 
-    def convolve(self, layer: GINConv, x: Tensor, rows: Tensor | None) -> Tensor:
+    def convolve(self, layer: GINConv, x: Tensor, targets: Tensor) -> Tensor:
         first, _, second = layer.nn
-        hidden = linear(self.graph(x) + x, first.weight, first.bias).relu()
+        total = neighbour_sum(self.graph, targets, x) + take(x, targets)
+        hidden = linear(total, first.weight, first.bias).relu()
         return linear(hidden, second.weight, second.bias)
 
 
@@ -151,26 +168,25 @@ class RGCN(GNN):
     """
 
     Config = SlowGNNConfig
-    source: Tensor
-    slot: Tensor
 
     def make_layer(self, width: int) -> nn.Module:
         return RGCNConv(width, width, EDGE_TYPES)
 
-    def prepare(self, source: Ids, target: Ids, kind: Ids) -> nn.Module:
-        slot = target * EDGE_TYPES + kind
-        for name, ends in (("source", source), ("slot", slot)):
-            self.register_buffer(name, torch.from_numpy(ends).view(2, -1), persistent=False)
-        return NeighbourSum(source, slot, self.domain.nodes, self.domain.nodes * EDGE_TYPES)
+    def prepare(self, source: Ids, target: Ids, kind: Ids) -> Edges:
+        """Each node has one row of edges for each type."""
+        size = self.domain.nodes
+        return Edges(source, target * EDGE_TYPES + kind, size, size * EDGE_TYPES)
 
-    def convolve(self, layer: RGCNConv, x: Tensor, rows: Tensor | None) -> Tensor:
-        total, degree = self.graph(x), self.graph.degree
-        if rows is not None:
-            source, slot = self.source[:, rows].flatten(), self.slot[:, rows].flatten()
-            total = total.index_add(0, slot, -take(x, source))
-            degree = degree - slot.bincount(minlength=len(degree))[:, None]
-        means = (total * ((degree > 0) / degree.clamp(min=1))).view(len(x), -1)
-        return linear(means, layer.weight.flatten(0, 1).T) + linear(x, layer.root.T, layer.bias)
+    def forward(self, pairs: Pairs) -> Tensor:
+        rows, reverse = pairs.row, len(self.graph.merged) // 2
+        with self.graph.without(None if rows is None else torch.cat([rows, rows + reverse])):
+            return super().forward(pairs)
+
+    def convolve(self, layer: RGCNConv, x: Tensor, targets: Tensor) -> Tensor:
+        rows = (targets[:, None] * EDGE_TYPES + torch.arange(EDGE_TYPES, device=x.device)).flatten()
+        means = neighbour_sum(self.graph, rows, x, mean=True).view(len(targets), -1)
+        own = linear(take(x, targets), layer.root.T, layer.bias)
+        return linear(means, layer.weight.flatten(0, 1).T) + own
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -186,20 +202,19 @@ class GAT(GNN):
     def make_layer(self, width: int) -> nn.Module:
         return GATConv(width, width, heads=self.config.heads, concat=False)
 
-    def prepare(self, source: Ids, target: Ids, kind: Ids) -> nn.Module:
+    def prepare(self, source: Ids, target: Ids, kind: Ids) -> Edges:
         size = self.domain.nodes
         loops = np.arange(size)
         return Edges(np.concatenate([source, loops]), np.concatenate([target, loops]), size, size)
 
-    def convolve(self, layer: GATConv, x: Tensor, rows: Tensor | None) -> Tensor:
-        everyone = torch.arange(len(x), device=x.device)
+    def convolve(self, layer: GATConv, x: Tensor, targets: Tensor) -> Tensor:
         out = layer.bias
         maps = layer.lin.weight.chunk(layer.heads)
         for weight, of_target, of_source in zip(
             maps, layer.att_dst[0], layer.att_src[0], strict=True
         ):
             mapped = linear(x, weight)
-            scores = mapped @ of_target, of_source
-            head = attend(self.graph, everyone, *scores, mapped, layer.negative_slope)
+            scores = take(mapped, targets) @ of_target, of_source
+            head = attend(self.graph, targets, *scores, mapped, layer.negative_slope)
             out = torch.add(out, head, alpha=1 / layer.heads)
         return out

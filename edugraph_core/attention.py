@@ -15,6 +15,7 @@ from torch import Tensor
 from torch.nn.functional import leaky_relu, pad
 
 from edugraph_core import attention_kernels
+from edugraph_core.compiled import as_arrays
 from edugraph_core.dense import sum_by, take
 from edugraph_core.edges import Edges, weighted_sum
 
@@ -57,8 +58,8 @@ class _FusedAttention(torch.autograd.Function):
         values: Tensor,
         slope: float,
     ) -> Tensor:
-        rows = _arrays(edges.start, edges.source, edges.count)
-        chosen, of_target, of_source = _arrays(targets, target_score, values @ key)
+        rows = as_arrays(edges.start, edges.source, edges.count)
+        chosen, of_target, of_source = as_arrays(targets, target_score, values @ key)
         ctx.weights = attention_kernels.weights(rows, chosen, of_target, of_source, slope)
         start, source, weight, _ = map(torch.from_numpy, ctx.weights)
         out = weighted_sum(values.detach().contiguous(), start, source, weight)
@@ -71,10 +72,6 @@ class _FusedAttention(torch.autograd.Function):
         sources, width = tensors[0].shape
         if width % LANES and len(ctx.weights[1]) > 4 * sources:  # enough edges to repay a copy
             tensors = tuple(pad(x, (0, -width % LANES)) for x in tensors)
-        gradients = attention_kernels.gradients(*ctx.weights, *_arrays(*tensors))
+        gradients = attention_kernels.gradients(*ctx.weights, *as_arrays(*tensors))
         of_targets, of_key, of_values = map(torch.from_numpy, gradients)
         return None, None, of_targets, of_key[:width], of_values[:, :width], None
-
-
-def _arrays(*tensors: Tensor) -> list[Any]:
-    return [tensor.detach().contiguous().numpy() for tensor in tensors]

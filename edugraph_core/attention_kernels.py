@@ -1,11 +1,10 @@
-"""The compiled loops behind `attention` on the CPU. Unsigned indices skip numba's wrap-around."""
+"""The compiled loops behind `attention` on the CPU."""
 
 import numpy as np
 from numba import njit
 from numpy import ndarray
 
-FAST = {"contract", "reassoc", "arcp", "nsz"}
-"""Lets sums be vectorised, while NaN and infinity keep their meaning."""
+from edugraph_core.compiled import FAST, row_starts
 
 
 def weights(
@@ -39,9 +38,7 @@ def _weights(
     source_factor: ndarray,
     slopes: ndarray,
 ) -> tuple[ndarray, ndarray, ndarray, ndarray]:
-    start = np.zeros(len(targets) + 1, np.int32)
-    for row, target in enumerate(targets):
-        start[row + 1] = start[row] + edge_start[target + 1] - edge_start[target]
+    start = row_starts(edge_start, targets)
     source = np.empty(start[-1], np.int32)
     weight = np.empty(start[-1], source_score.dtype)
     sloped = np.empty_like(weight)

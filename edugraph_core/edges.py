@@ -1,8 +1,8 @@
-"""A fixed set of directed edges, and sums over them with no vector per edge."""
+"""A fixed set of directed edges, in compressed rows."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -79,30 +79,3 @@ def weighted_sum(values: Tensor, start: Tensor, source: Tensor, weight: Tensor) 
     return nn.functional.embedding_bag(
         source, values, start, mode="sum", per_sample_weights=weight, include_last_offset=True
     )
-
-
-class NeighbourSum(nn.Module):
-    """Sums the sources of each target. The reversed edges, built once, give the gradient."""
-
-    degree: Tensor
-
-    def __init__(self, source: Ids, target: Ids, sources: int, targets: int) -> None:
-        super().__init__()
-        self.edges = Edges(source, target, sources, targets)
-        self.reverse = Edges(target, source, targets, sources)
-        degree = torch.tensor(np.bincount(target, minlength=targets), dtype=torch.float32)
-        self.register_buffer("degree", degree[:, None], persistent=False)
-
-    def forward(self, values: Tensor) -> Tensor:
-        return _Sum.apply(values, self.edges, self.reverse)
-
-
-class _Sum(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, values: Tensor, edges: Edges, reverse: Edges) -> Tensor:
-        ctx.edges = reverse, edges
-        return weighted_sum(values.detach().contiguous(), edges.start, edges.source, edges.count)
-
-    @staticmethod
-    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, None, None]:
-        return _Sum.apply(grads[0], *ctx.edges), None, None

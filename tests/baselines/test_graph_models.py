@@ -17,7 +17,7 @@ from support.graphs import assert_same_function, batch_and_all_pairs, random_dat
     ("network", "extra"),
     [(GCN, {}), (RGCN, {}), (SAGE, {}), (GIN, {}), (GAT, {}), (GAT, {"heads": 3})],
 )
-@given(seed=seeds, layers=st.integers(1, 2))
+@given(seed=seeds, layers=st.integers(0, 2))
 def test_each_gnn_equals_pyg_on_an_edge_index(network, extra, seed, layers):
     domain, answers = random_data(seed)
     config = network.Config(width=5, dropout=0, layers=layers, **extra)

@@ -9,30 +9,51 @@ from edugraph_core import dense
 from edugraph_core.attention import attend, attend_in_torch
 from edugraph_core.edges import Edges
 from edugraph_core.history import earlier_sums
+from edugraph_core.neighbours import neighbour_sum, neighbour_sum_in_torch
 
 from support.graphs import assert_same_function, seeds
+
+CHOSEN = torch.tensor([5, 0, 3, 3, 1])
+
+
+def random_edges(rng):
+    """Edges, some to leave out, and the chosen targets' counts without them: 5 and 0 have none."""
+    source, target = rng.integers(4, size=40), rng.integers(5, size=40)
+    left_out = (target == 0) | (rng.random(40) < 0.3)
+    count = np.zeros((6, 4))
+    np.add.at(count, (target[~left_out], source[~left_out]), 1)
+    edges = Edges(source, target, 4, 6).double()
+    return edges, torch.tensor(np.flatnonzero(left_out)), torch.tensor(count)[CHOSEN]
 
 
 @pytest.mark.parametrize("backend", [attend, attend_in_torch])
 @given(seed=seeds, slope=st.sampled_from([0.0, 0.2, 1.0]), spread=st.sampled_from([1, 7]))
 def test_both_attention_back_ends_equal_a_dense_softmax(backend, seed, slope, spread):
     rng = np.random.default_rng(seed)
-    source, target = rng.integers(4, size=40), rng.integers(5, size=40)
-    edges, chosen = Edges(source, target, 4, 6).double(), torch.tensor([5, 0, 3, 3, 1])
-    left_out = (target == 0) | (rng.random(40) < 0.3)
+    edges, left_out, count = random_edges(rng)
     shapes = (5,), (3,), (4, 3)
     u, v, values = (torch.tensor(rng.normal(0, spread, s), requires_grad=True) for s in shapes)
-    with seeded(0), edges.without(torch.tensor(np.flatnonzero(left_out))):
-        fast = backend(edges, chosen, u, v, values, slope)
+    with seeded(0), edges.without(left_out):
+        fast = backend(edges, CHOSEN, u, v, values, slope)
 
-    count = np.zeros((6, 4))
-    np.add.at(count, (target[~left_out], source[~left_out]), 1)
-    count = torch.tensor(count)[chosen]
     scores = torch.nn.functional.leaky_relu(u[:, None] + values @ v, slope) + count.log().clamp(
         min=-1e9
     )
     assert_same_function(fast, (scores.softmax(1) * (count > 0)) @ values, [u, v, values])
     assert edges.count.sum() == 40
+
+
+@pytest.mark.parametrize("backend", [neighbour_sum, neighbour_sum_in_torch])
+@given(seed=seeds, mean=st.booleans())
+def test_both_neighbour_sums_equal_a_dense_product(backend, seed, mean):
+    rng = np.random.default_rng(seed)
+    edges, left_out, count = random_edges(rng)
+    values = torch.tensor(rng.normal(size=(4, 3)), requires_grad=True)
+    with edges.without(left_out):
+        fast = backend(edges, CHOSEN, values, mean)
+
+    weights = count / count.sum(1, keepdim=True).clamp(min=1) if mean else count
+    assert_same_function(fast, weights @ values, [values])
 
 
 @pytest.mark.parametrize(("inputs", "outputs"), [(32, 64), (64, 32)])
