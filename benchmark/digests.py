@@ -3,12 +3,15 @@
 import ast
 import hashlib
 import json
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 
 from benchmark.files import PACKAGE
 
 OWN_PACKAGES = "baselines", "benchmark", "edugraph_core", "gcdm", "gckt"
+LIBRARY_FOLDERS = "site-packages", "dist-packages"
 
 
 def digest(*values: object) -> str:
@@ -20,31 +23,67 @@ def module_file(module: str) -> Path:
 
 
 def source_digest(*files: Path) -> str:
-    """Covers the files and, in turn, what they import from this project or from beside them.
+    """Covers the files and, in turn, what they import from this project or from their own.
 
-    Comments, docstrings, layout and search spaces cannot change a run, and do not count.
+    Other installed libraries do not count. Nor do comments, docstrings, layout and search spaces,
+    which cannot change a run.
     """
+    foreign = [file for file in files if not _is_ours(file)]
+    roots = frozenset(root for file in foreign for root in _import_roots(file))
+    libraries = {None, *OWN_PACKAGES, *map(library, files)}
     seen: dict[Path, str] = {}
     waiting = list(files)
     while waiting:
         file = waiting.pop()
         if file not in seen:
             status = file.stat()
-            seen[file], imported = _read(file, status.st_mtime_ns, status.st_size)
-            waiting.extend(imported)
+            seen[file], imported = _read(file, roots, status.st_mtime_ns, status.st_size)
+            waiting += [path for path in imported if library(path) in libraries]
     return digest(*sorted(seen.values()))
 
 
+def _is_ours(file: Path) -> bool:
+    return any(file.is_relative_to(PACKAGE.parent / name) for name in OWN_PACKAGES)
+
+
+def _import_roots(file: Path) -> Sequence[Path]:
+    """The file's folder and those above it, as far as the one that holds its top package."""
+    depth = 1
+    while depth < len(file.parents) and (file.parents[depth] / "__init__.py").exists():
+        depth += 1
+    return file.parents[: depth + 1]
+
+
+def library(path: Path) -> str | None:
+    """The installed package that a file belongs to, if any."""
+    installed = (name for above, name in pairwise(path.parts) if above in LIBRARY_FOLDERS)
+    return next(installed, None)
+
+
+def _candidates(module: str, level: int, file: Path, roots: frozenset[Path]) -> list[Path]:
+    if not level and module.partition(".")[0] in OWN_PACKAGES:
+        return [module_file(module)]
+    folders = [file.parents[level - 1]] if level else roots
+    paths = [folder.joinpath(*module.split(".")) for folder in folders]
+    return [found for path in paths for found in (path.with_suffix(".py"), path / "__init__.py")]
+
+
 @lru_cache(maxsize=512)
-def _read(file: Path, *_version: int) -> tuple[str, list[Path]]:
+def _read(file: Path, roots: frozenset[Path], *_version: int) -> tuple[str, list[Path]]:
+    """The file's own digest, and the files that it imports."""
     tree = ast.parse(file.read_bytes())
-    imported = []
+    imports = set()
     for node in ast.walk(tree):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            imported += _imported_files(node, file)
+        if isinstance(node, ast.Import):
+            imports |= {(alias.name, 0) for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            base = node.module or ""
+            names = base, *(f"{base}.{alias.name}" for alias in node.names)
+            imports |= {(name, node.level) for name in names if name}
         elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             node.body = [statement for statement in node.body if not _inert(statement)]
-    return digest(ast.unparse(tree)), imported
+    paths = (path for name, dots in imports for path in _candidates(name, dots, file, roots))
+    return digest(ast.unparse(tree)), [path for path in paths if path.is_file()]
 
 
 def _inert(statement: ast.stmt) -> bool:
@@ -52,20 +91,3 @@ def _inert(statement: ast.stmt) -> bool:
         case ast.Expr(ast.Constant()) | ast.AnnAssign(target=ast.Name("search_space")):
             return True
     return False
-
-
-def _imported_files(node: ast.Import | ast.ImportFrom, file: Path) -> list[Path]:
-    modules = [alias.name for alias in node.names]
-    level = 0
-    if isinstance(node, ast.ImportFrom):
-        base, level = node.module or "", node.level
-        modules = [base, *(f"{base}.{name}" for name in modules)]
-    found = []
-    for module in filter(None, modules):
-        if not level and module.partition(".")[0] in OWN_PACKAGES:
-            found.append(module_file(module))
-            continue
-        for folder in (file.parents[level - 1],) if level else file.parents[:2]:
-            path = folder.joinpath(*module.split("."))
-            found += [path.with_suffix(".py"), path / "__init__.py"]
-    return [path for path in found if path.is_file()]

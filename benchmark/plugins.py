@@ -5,13 +5,12 @@ import importlib.util
 import inspect
 import re
 import sys
-import sysconfig
 from pathlib import Path
 
 import cloudpickle
 
 from benchmark import registry
-from benchmark.digests import OWN_PACKAGES, digest, source_digest
+from benchmark.digests import OWN_PACKAGES, digest, library, source_digest
 from benchmark.messages import UserError
 from edugraph_core.protocol import Model
 
@@ -49,9 +48,9 @@ def _source(model: type) -> str:
     for base in model.__mro__:
         file = getattr(sys.modules.get(base.__module__), "__file__", None)
         if file and file.endswith(".py"):
-            installed = Path(file).is_relative_to(sysconfig.get_path("platlib"))
-            library = installed or base.__module__ in sys.stdlib_module_names
-            if base is model or not library or base.__module__.partition(".")[0] in OWN_PACKAGES:
+            package = base.__module__.partition(".")[0]
+            foreign = library(Path(file)) or package in sys.stdlib_module_names
+            if not foreign or package in (*OWN_PACKAGES, model.__module__.partition(".")[0]):
                 paths.append(Path(file))
         elif base.__module__ != "builtins":
             contents = hashlib.sha256(cloudpickle.dumps(model)).hexdigest()

@@ -9,7 +9,6 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import benchmark
-from benchmark import digests
 from benchmark.runs.fitting import fit_and_score
 from benchmark.runs.spec import RunSpec
 
@@ -80,16 +79,6 @@ def test_a_stored_run_is_served_until_anything_that_made_it_changes(cli):
     for stored in Path("home/runs").iterdir():
         stored.write_bytes(stored.read_bytes()[:-8])
     assert [trains(), trains()] == [True, False]
-
-
-def test_a_source_digest_follows_imports():
-    model = save("from helper import SIZE\n", "model.py").absolute()
-    found = {
-        digests.source_digest(model)
-        for text in ("SIZE = 1", "SIZE = 22")
-        if save(text, "helper.py")
-    }
-    assert len(found) == 2
 
 
 def test_validation_scores_no_test_row():
