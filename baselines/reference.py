@@ -12,8 +12,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
-from edugraph_core.data import Answers, Domain, Floats, Ids
+from edugraph_core.data import Answers, Domain, Floats
 from edugraph_core.history import earlier_sums
+from edugraph_core.matrices import one_hot, sparse_matrix
 from edugraph_core.protocol import LogRange, Model, SearchSpace, Validate, Weights, require
 from edugraph_core.skill_graphs import skill_matrix
 
@@ -116,8 +117,8 @@ class Rasch(Regression):
 
     def features(self, answers: Answers) -> dict[str, sparse.csr_array]:
         return {
-            "student": _one_hot(answers.student, self.domain.students),
-            "question": _one_hot(answers.question, self.domain.questions),
+            "student": one_hot(answers.student, self.domain.students),
+            "question": one_hot(answers.question, self.domain.questions),
         }
 
 
@@ -138,17 +139,15 @@ class Logistic(Rasch):
 
     def __init__(self, config: LogisticConfig, domain: Domain, train: Answers) -> None:
         super().__init__(config, domain, train)
-        answer, skill = domain.skills_of(train.question)
-        self.cells = np.unique(train.student[answer] * domain.skills + skill)
+        self.cells = np.unique(domain.cells_of(train)[1])
 
     def features(self, answers: Answers) -> dict[str, sparse.csr_array]:
-        answer, skill = self.domain.skills_of(answers.question)
-        cell = answers.student[answer] * self.domain.skills + skill
+        answer, cell = self.domain.cells_of(answers)
         column = np.searchsorted(self.cells[:-1], cell)
         seen = (self.cells[column] == cell).astype(float)
         return super().features(answers) | {
             "skill": self.skills[answers.question],
-            "student_skill": _matrix(seen, answer, column, (len(answers), len(self.cells))),
+            "student_skill": sparse_matrix(seen, answer, column, (len(answers), len(self.cells))),
         }
 
     def mastery(self) -> Floats:
@@ -191,19 +190,11 @@ class HistoryLogistic(Regression):
             earlier_sums(answers.student[answer] * skills + skill, outcomes[answer])
         )
         on_skill /= np.bincount(answer)[answer, None]
-        by_skill = [_matrix(counts, answer, skill, (size, skills)) for counts in on_skill.T]
+        by_skill = [sparse_matrix(counts, answer, skill, (size, skills)) for counts in on_skill.T]
         shared = np.column_stack([overall, *(block.sum(1) for block in by_skill)])
         return {
-            "question": _one_hot(answers.question, self.domain.questions),
+            "question": one_hot(answers.question, self.domain.questions),
             "skill": self.skills[answers.question],
             "history": sparse.csr_array(shared),
             "skill_history": sparse.hstack(by_skill, format="csr"),
         }
-
-
-def _matrix(values: Floats, row: Ids, column: Ids, shape: tuple[int, int]) -> sparse.csr_array:
-    return sparse.csr_array((values, (row, column)), shape)
-
-
-def _one_hot(ids: Ids, columns: int) -> sparse.csr_array:
-    return _matrix(np.ones(len(ids)), np.arange(len(ids)), ids, (len(ids), columns))

@@ -75,12 +75,11 @@ class Comparison:
 
     def predictions(self) -> pd.DataFrame:
         """Every test prediction, with the row of the source that it belongs to."""
-        frames = []
+        frames, shown = [], ["source_row", "student", "question", "correct"]
+        answers = {log: log.frame()[shown] for log in {result.spec.log for result in self.results}}
         for result in (result for result in self.results if not result.error):
             spec, outcome = result.spec, result.outcome()
-            rows = spec.log.frame().iloc[outcome.rows][
-                ["source_row", "student", "question", "correct"]
-            ]
+            rows = answers[spec.log].iloc[outcome.rows]
             names = {"model": spec.label, "dataset": spec.log.name, "seed": spec.seed}
             frames.append(rows.assign(**names, prediction=outcome.chance.astype(float).round(6)))
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
@@ -96,7 +95,7 @@ class Comparison:
 
 
 def _kind(label: str) -> registry.Kind:
-    return registry.entry(label.partition(":")[0]).kind
+    return registry.entry(registry.name_in(label)).kind
 
 
 def _differences_table(rows: pd.DataFrame) -> Table:

@@ -91,9 +91,8 @@ class Contract:
     def learns_nothing_from_coin_flips(self) -> str:
         """A quarter of the questions have two skills, which must not give the answer away."""
         flips = np.random.default_rng(0).random(len(self.job.answers)) < 0.5
-        auc = fit_and_score(replace(self.job, answers=self.changed(flips))).summary["metrics"][
-            "auc"
-        ]
+        outcome = fit_and_score(replace(self.job, answers=self.changed(flips)))
+        auc = outcome.summary["metrics"]["auc"]
         return "" if abs(auc - 0.5) < 0.07 else f"its AUC on coin flips is {auc:.3f}"
 
     def copes_with_the_unseen(self) -> str:

@@ -54,6 +54,16 @@ def protect(inputs: Iterable[object], outputs: Iterable[Path | None]) -> None:
             raise UserError(f"writing {output} would replace an input; choose another place")
 
 
+def protect_record(out: Path) -> None:
+    if out.resolve() == RECORD.resolve():
+        raise UserError("only --record may change the record; choose another --out")
+
+
+def require_checkout() -> None:
+    if not IN_CHECKOUT:
+        raise UserError("--record needs a checkout of the project")
+
+
 def write_all(folder: Path, files: Files) -> None:
     for name, content in files.items():
         write(folder / name, content)

@@ -78,3 +78,8 @@ MODELS: dict[str, Entry] = {
 
 def entry(name: str) -> Entry:
     return MODELS[choose(name, MODELS, "model")]
+
+
+def name_in(label: str) -> str:
+    """The model behind a label that may carry settings: `gcdm` for `gcdm:layers=2`."""
+    return label.partition(":")[0]

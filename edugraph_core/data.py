@@ -59,6 +59,11 @@ class Domain:
         owner, link = ranges(start[question], start[question + 1] - start[question])
         return owner, self.link_skill[link]
 
+    def cells_of(self, answers: Answers) -> tuple[Ids, Ids]:
+        """One (row, cell) pair for each skill of each answer. A cell is a student on a skill."""
+        row, skill = self.skills_of(answers.question)
+        return row, answers.student[row] * self.skills + skill
+
 
 def ranges(start: Ids, length: Ids) -> tuple[Ids, Ids]:
     """Every `range(start[i], start[i] + length[i])` end to end, as (i, value) pairs."""

@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.special import expit
 
 from edugraph_core.data import Answers, Domain, Floats
+from edugraph_core.matrices import one_hot
 from edugraph_core.skill_graphs import skill_matrix
 
 SWEEPS = 12
@@ -33,12 +34,8 @@ def question_effects(
     """
     size, skills = len(train), skill_matrix(domain)
     shares = sparse.csr_array(skills / skills.sum(1)[:, None])
-    answer, skill = domain.skills_of(train.question)
-    cell = np.unique(train.student[answer] * domain.skills + skill, return_inverse=True)[1]
-
-    def one_hot(ids: np.ndarray, count: int) -> sparse.csr_array:
-        return sparse.csr_array((np.ones(size), ids, np.arange(size + 1)), (size, count))
-
+    answer, cell = domain.cells_of(train)
+    cell = np.unique(cell, return_inverse=True)[1]
     groups = [
         (one_hot(np.zeros(size, np.int64), 1), 10.0),
         (shares[train.question], 1.0),
@@ -61,8 +58,7 @@ def question_effects(
 
     error, weight = error_and_weight()
     pair = np.unique(train.student * domain.questions + train.question, return_inverse=True)[1]
-    precision = (weight @ groups[-1][0] + 1 / std**2)[train.question] - np.bincount(pair, weight)[
-        pair
-    ]
+    precision = (weight @ groups[-1][0] + 1 / std**2)[train.question]
+    precision -= np.bincount(pair, weight)[pair]
     without = effects[-1][train.question] - np.bincount(pair, error)[pair] / precision
     return Effects(effects[0], effects[1], effects[-1], without)

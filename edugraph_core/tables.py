@@ -35,8 +35,7 @@ class StudentSkillTable(nn.Module):
     def __init__(self, domain: Domain, train: Answers, std: float) -> None:
         super().__init__()
         self.shape = domain.students, domain.skills
-        answer, skill = domain.skills_of(train.question)
-        cells = np.unique(train.student[answer] * domain.skills + skill)
+        cells = np.unique(domain.cells_of(train)[1])
         self.register_buffer("cells", torch.from_numpy(cells), persistent=False)
         self.values = nn.Parameter(torch.randn(len(cells)) * std)
 

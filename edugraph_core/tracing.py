@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
@@ -67,12 +66,6 @@ class TracingModel(GradientModel):
     """Subclasses define `forward(steps: Steps)`: each answer's logit, from earlier answers."""
 
     Config = TracingConfig
-
-    def tensor(self, array: NDArray[np.number]) -> Tensor:
-        """`array` on the model's device and, if it holds fractions, in the model's precision."""
-        like = next(self.parameters())
-        dtype = like.dtype if array.dtype.kind == "f" else None
-        return torch.as_tensor(array, dtype=dtype, device=like.device)
 
     def batches(self) -> Iterator[tuple[Steps, Tensor]]:
         train = self.train_answers

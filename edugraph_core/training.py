@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.optim.adam import adam
@@ -50,6 +52,12 @@ class GradientModel(nn.Module, Model):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    def tensor(self, array: NDArray[np.number]) -> Tensor:
+        """`array` on the model's device and, if it holds fractions, in the model's precision."""
+        like = next(self.parameters())
+        dtype = like.dtype if array.dtype.kind == "f" else None
+        return torch.as_tensor(array, dtype=dtype, device=like.device)
 
     @abstractmethod
     def batches(self) -> Iterator[tuple[Any, Tensor]]:

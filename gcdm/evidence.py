@@ -1,5 +1,6 @@
 """The graph half of GCDM+: answers send messages to their student and to the student's skills."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,13 @@ class Histories:
     """
 
     def __init__(
-        self, domain: Domain, answers: Answers, start: Ids, length: Ids, recency: bool, like: Tensor
+        self,
+        domain: Domain,
+        answers: Answers,
+        start: Ids,
+        length: Ids,
+        recency: bool,
+        tensor: Callable[[np.ndarray], Tensor],
     ) -> None:
         owner, row = ranges(start, length)
         question = answers.question[row]
@@ -32,13 +39,9 @@ class Histories:
         if recency:
             weights = _faded(owner, STUDENT_HALF_LIVES), _faded(cell, SKILL_HALF_LIVES)
         self.count = len(start)
-        self.owner, self.row, self.question, self.link_answer, self.link_skill, self.cell = (
-            torch.as_tensor(ids, device=like.device)
-            for ids in (owner, row, question, link_answer, link_skill, cell)
-        )
-        self.correct, self.weight, self.link_weight = (
-            torch.as_tensor(x).to(like) for x in (answers.correct[row], *weights)
-        )
+        self.owner, self.row, self.question = map(tensor, (owner, row, question))
+        self.link_answer, self.link_skill, self.cell = map(tensor, (link_answer, link_skill, cell))
+        self.correct, self.weight, self.link_weight = map(tensor, (answers.correct[row], *weights))
 
 
 def _faded(group: Ids, half_lives: tuple[float, ...]) -> Floats:

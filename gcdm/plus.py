@@ -99,10 +99,7 @@ class GCDMPlus(GradientModel):
         self.receives = nn.Parameter(torch.zeros(domain.questions, config.rank))
 
     def histories(self, start: Ids, length: Ids) -> Histories:
-        return Histories(self.domain, self.train_answers, start, length, self.recency, self.scale)
-
-    def tensors(self, *arrays: np.ndarray) -> list[Tensor]:
-        return [torch.as_tensor(array, device=self.device) for array in arrays]
+        return Histories(self.domain, self.train_answers, start, length, self.recency, self.tensor)
 
     def batches(self) -> Iterator[tuple[Batch, Tensor]]:
         train, lengths = self.train_answers, np.diff(self.start)
@@ -118,8 +115,8 @@ class GCDMPlus(GradientModel):
             cuts = (shares.clip(0, 1) * length[:, None]).round().astype(np.int64)
             start, known = np.repeat(start, BLOCKS + 1), cuts[:, :-1].ravel()
             owner, row = ranges(start + known, np.diff(cuts).ravel())
-            *targets, correct = self.tensors(owner, train.question[row], row, train.correct[row])
-            yield Batch(self.histories(start, known), *targets), correct
+            targets = map(self.tensor, (owner, train.question[row], row))
+            yield Batch(self.histories(start, known), *targets), self.tensor(train.correct[row])
 
     def messages(self, histories: Histories) -> Tensor:
         """Each answer's outcome, the outcome expected of an average student, and a 1."""
@@ -201,7 +198,8 @@ class GCDMPlus(GradientModel):
             rows = np.flatnonzero(
                 (answers.student >= first) & (answers.student < first + histories.count)
             )
-            owner, question = self.tensors(answers.student[rows] - first, answers.question[rows])
+            owner = self.tensor(answers.student[rows] - first)
+            question = self.tensor(answers.question[rows])
             chance[rows] = self(Batch(histories, owner, question)).sigmoid().cpu().numpy()
         return chance
 

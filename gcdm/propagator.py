@@ -34,9 +34,8 @@ class Propagator(nn.Module):
         """
         weight, of_relation = self.weight.chunk(2, dim=2)
         bias = self.bias + self.gain * (of_relation @ self.relation)
-        return _Gate.apply(questions, weight[:2], bias[:2]), _Gate.apply(
-            skills, weight[2:], bias[2:]
-        )
+        of_answers = _Gate.apply(questions, weight[:2], bias[:2])
+        return of_answers, _Gate.apply(skills, weight[2:], bias[2:])
 
 
 class _Gate(torch.autograd.Function):

@@ -83,9 +83,8 @@ def _on_the_same_rows(leaked: Result, sealed: Result) -> tuple[Floats, Floats]:
     sealed_rows = pd.Index(sealed.spec.log.source_row[second.rows])
     match = sealed_rows.get_indexer(leaked.spec.log.source_row[first.rows])
     rows, shared = first.rows[match >= 0], match >= 0
-    return auc_on(leaked, rows, first.chance[shared]), auc_on(
-        leaked, rows, second.chance[match[shared]]
-    )
+    with_leak, without = first.chance[shared], second.chance[match[shared]]
+    return auc_on(leaked, rows, with_leak), auc_on(leaked, rows, without)
 
 
 def recovery_rows(results: Sequence[Result]) -> Iterator[dict[str, Any]]:

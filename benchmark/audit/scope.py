@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from benchmark import registry
 from benchmark.audit import plan
 from benchmark.audit.plan import Setting
 from benchmark.data.catalog import DATASETS
@@ -34,7 +35,7 @@ class Scope:
 
     def has(self, *labels: str) -> bool:
         chosen = self.selection.models
-        return not chosen or all(label.partition(":")[0] in chosen for label in labels)
+        return not chosen or all(registry.name_in(label) in chosen for label in labels)
 
     def leaderboards(self) -> dict[Setting, list[str]]:
         boards = (
@@ -49,7 +50,7 @@ class Scope:
             for setting in claim.settings
             for pair in claim.pairs
             if setting.protocol == "paper"
-            or all(label.partition(":")[0] in plan.LEADERBOARDS[setting] for label in pair)
+            or all(registry.name_in(label) in plan.LEADERBOARDS[setting] for label in pair)
         ] + [
             Contrast(OURS, "auc", model, rival, setting)
             for model, settings in plan.OURS.items()

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from benchmark import registry
 from benchmark.audit import plan
 from benchmark.audit.plan import Setting
 from benchmark.audit.scope import OURS, Scope
@@ -107,7 +108,7 @@ class Tables:
         return Table.of(
             {
                 "Leak": row.leak,
-                "Model": title(row.model.partition(":")[0]),
+                "Model": title(registry.name_in(row.model)),
                 "AUC with": number(row.leaked, 4),
                 "AUC without": number(row.sealed, 4),
                 "Worth": with_interval(row),

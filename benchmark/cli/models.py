@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from benchmark import registry
+from benchmark import files, registry
 from benchmark.cli import options
 from benchmark.data.catalog import DATASETS, LISTED, SPLITS
 from benchmark.messages import UserError, note
@@ -33,11 +33,10 @@ def list_models(model: Annotated[str | None, Argument(help="Show its settings.")
         print(tabulate([(n, DATASETS[n].about) for n in LISTED], ["Data set", ""]), end="\n\n")
         print(tabulate(SPLITS.items(), ["Split", "Test rows"]))
         return
-    from benchmark.files import RECORD
     from benchmark.runs.presets import shipped_preset
     from benchmark.runs.settings import full_settings, model_class
 
-    paper, shipped = full_settings(model, {}), shipped_preset(model, "", "", RECORD)
+    paper, shipped = full_settings(model, {}), shipped_preset(model, "", "", files.RECORD)
     tuned, space = paper | (shipped.settings if shipped else {}), model_class(model).search_space
     rows = [
         (key, str(value), str(tuned[key]), str(space.get(key, ""))) for key, value in paper.items()
@@ -66,7 +65,7 @@ def run(
     from benchmark.reports.record import runs_frame
     from benchmark.runs.runner import Runner
 
-    registry.entry(model.partition(":")[0])
+    registry.entry(registry.name_in(model))
     base = base_spec(
         model, load_data(data, reading), split=split, changes=changes or (), as_is=as_is
     )
@@ -98,12 +97,13 @@ def tune(
 
     from benchmark.data.loading import is_users, load_data
     from benchmark.evaluation import base_spec
-    from benchmark.reports.publish import Destination, update_record
+    from benchmark.reports.publish import update_record
     from benchmark.reports.record import Record
     from benchmark.runs import presets, tuning
     from benchmark.runs.runner import Runner
 
-    Destination(record=record)
+    if record:
+        files.require_checkout()
     log = load_data(data, reading)
     if record and is_users(log):
         raise UserError("the record holds the project's own data sets only")

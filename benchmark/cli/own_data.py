@@ -70,11 +70,10 @@ def compare(
     """A leaderboard beside the reference models, under defaults that do not leak."""
     from benchmark import comparison
     from benchmark.data.loading import load_data
-    from benchmark.reports.publish import Destination
     from benchmark.reports.table import csv_text
     from benchmark.runs.runner import Runner
 
-    Destination(out)
+    files.protect_record(out)
     files.protect(
         [*data, reading.skills], [predictions, *(out / name for name in comparison.FILES)]
     )

@@ -25,6 +25,10 @@ def twin_pairs(log: AnswerLog) -> Ids:
     return np.where(sizes[:, :1] < sizes[:, 1:], pairs[:, ::-1], pairs)
 
 
+def copies(log: AnswerLog) -> Mask:
+    """The rows of the second of each pair of twins."""
+    return np.isin(log.answers.student, twin_pairs(log)[:, 1])
+
+
 def without_twins(log: AnswerLog) -> AnswerLog:
-    copies = np.isin(log.answers.student, twin_pairs(log)[:, 1])
-    return log.keep(~copies, "the student is a twin of another")
+    return log.keep(~copies(log), "the student is a twin of another")

@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from benchmark.data.leaks import twin_pairs
+from benchmark.data.leaks import copies, without_twins
 from benchmark.data.log import AnswerLog, build_log
 from benchmark.data.splits import TEST, TRAIN, split_rows
-from edugraph_core.data import Mask
 
 
 def _with_test_rows(log: AnswerLog) -> AnswerLog:
@@ -16,18 +15,14 @@ def _with_test_rows(log: AnswerLog) -> AnswerLog:
     return replace(log, part=np.where(test, TEST, TRAIN))
 
 
-def _copies(log: AnswerLog) -> Mask:
-    return np.isin(log.answers.student, twin_pairs(log)[:, 1])
-
-
 def twins_leaked(log: AnswerLog) -> AnswerLog:
     """The second of each pair of twins is in training, and is never tested."""
     log = _with_test_rows(log)
-    return log.keep(~(_copies(log) & (log.part == TEST)), "a twin's test row")
+    return log.keep(~(copies(log) & (log.part == TEST)), "a twin's test row")
 
 
 def twins_sealed(log: AnswerLog) -> AnswerLog:
-    return _with_test_rows(log).keep(~_copies(log), "the student is a twin of another")
+    return without_twins(_with_test_rows(log))
 
 
 def repeats_leaked(log: AnswerLog) -> AnswerLog:

@@ -48,9 +48,6 @@ def chances(model: Any, students: Ids, questions: Ids) -> Floats:
 def difficulty(model: Any, log: AnswerLog) -> Floats:
     """The share of these students who would be expected to get each question wrong."""
     domain = log.domain
-    students = np.random.default_rng(0).permutation(domain.students)[
-        : max(20, PAIRS_AT_MOST // domain.questions)
-    ]
-    return 1 - chances(model, np.sort(students), np.arange(domain.questions)).mean(
-        0, dtype=np.float64
-    )
+    most = max(20, PAIRS_AT_MOST // domain.questions)
+    students = np.sort(np.random.default_rng(0).permutation(domain.students)[:most])
+    return 1 - chances(model, students, np.arange(domain.questions)).mean(0, dtype=np.float64)

@@ -40,12 +40,8 @@ class Diagnosis:
     @cached_property
     def counts(self) -> Ids:
         """[students, skills]: the answers behind each estimate."""
-        answers, domain = self.log.answers, self.log.domain
-        answer, skill = domain.skills_of(answers.question)
-        cells = np.bincount(
-            answers.student[answer] * domain.skills + skill, minlength=self.chance.size
-        )
-        return cells.reshape(self.chance.shape)
+        _, cell = self.log.domain.cells_of(self.log.answers)
+        return np.bincount(cell, minlength=self.chance.size).reshape(self.chance.shape)
 
     @property
     def mastery(self) -> pd.DataFrame:

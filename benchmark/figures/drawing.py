@@ -9,12 +9,7 @@ from matplotlib.axes import Axes
 from benchmark import registry
 from benchmark.data.catalog import DATASETS
 from benchmark.reports.plotting import MARKERS, PALETTE, canvas, png
-
-CLUSTER_METRICS = {
-    "cohesion": "Cohesion (lower is tighter)",
-    "separation": "Separation (higher is further apart)",
-    "calinski_harabasz": "Calinski-Harabasz (higher is better)",
-}
+from benchmark.scoring.clusters import CLUSTER_METRICS
 
 
 def _on(rows: pd.DataFrame) -> str:

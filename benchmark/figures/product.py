@@ -13,10 +13,10 @@ from benchmark.reports.record import RUNS, Record, runs_frame, summarise
 from benchmark.reports.table import Table, csv_text
 from benchmark.runs.runner import Runner
 from benchmark.runs.spec import RunSpec
+from benchmark.scoring.clusters import CLUSTER_METRICS
 
 GRAPH_MODELS = TABLE3.models
 DOA_MODELS = "dina", "ncdm", "rcd", "sage", "gcdm"
-CLUSTER_METRICS = "cohesion", "separation", "calinski_harabasz"
 CAPTIONS = {
     6: "t-SNE of GCDM's encoded students, coloured by mean score",
     7: "t-SNE of each graph model's encoded questions",

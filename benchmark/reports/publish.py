@@ -26,10 +26,9 @@ class Destination:
     def __post_init__(self) -> None:
         if self.record and self.recorded:
             raise UserError("choose one of --record and --recorded")
-        if self.record and not files.IN_CHECKOUT:
-            raise UserError("--record needs a checkout of the project")
-        if self.out.resolve() == files.RECORD.resolve():
-            raise UserError("only --record may change the record; choose another --out")
+        if self.record:
+            files.require_checkout()
+        files.protect_record(self.out)
 
 
 def publish(

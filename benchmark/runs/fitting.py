@@ -22,6 +22,11 @@ _ONE_AT_A_TIME = threading.Lock()
 """torch's random state and thread count belong to the whole process."""
 
 
+def resolve(target: str | type) -> type[Model]:
+    """A model's class, given itself or where to import it from."""
+    return resolve_name(target) if isinstance(target, str) else target
+
+
 @dataclass(frozen=True)
 class Job:
     target: str | type
@@ -39,7 +44,7 @@ class Job:
     """For a tuning trial: the best score so far that each epoch must reach for it to go on."""
 
     def model_class(self) -> type[Model]:
-        return resolve_name(self.target) if isinstance(self.target, str) else self.target
+        return resolve(self.target)
 
     def config(self) -> Any:
         return self.model_class().Config(**self.settings)

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
-from pkgutil import resolve_name
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from benchmark import registry
 from benchmark.messages import UserError, choose
+from benchmark.runs.fitting import resolve
 from edugraph_core.protocol import Model, UnsuitableError
 
 
 def model_class(model: str) -> type[Model]:
-    target = registry.entry(model).target
-    return resolve_name(target) if isinstance(target, str) else target
+    return resolve(registry.entry(model).target)
 
 
 def full_settings(model: str, changes: Mapping[str, Any]) -> dict[str, Any]:

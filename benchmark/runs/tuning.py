@@ -48,7 +48,7 @@ class Search:
         return replace(self.base, tuned=settings, prune_below=self.median_curve())
 
     def finished(self) -> list[Result]:
-        return [r for r in self.results if not r.error and not r.summary["pruned"]]
+        return [r for r in self.results if _state(r) == "done"]
 
     def median_curve(self) -> tuple[float, ...]:
         curves = [np.maximum.accumulate(r.summary["scores"]) for r in self.finished()]
@@ -86,11 +86,7 @@ class Search:
             self.row(
                 result,
                 trial=number,
-                state="failed"
-                if result.error
-                else "pruned"
-                if result.summary["pruned"]
-                else "done",
+                state=_state(result),
                 epochs=len(result.summary.get("scores", ())),
                 seconds=round(result.summary.get("seconds", 0), 1),
             )
@@ -101,6 +97,10 @@ class Search:
         return self.row(
             self.best(), trials=len(self.results), fingerprint=self.base.log.fingerprint
         )
+
+
+def _state(result: Result) -> str:
+    return "failed" if result.error else "pruned" if result.summary["pruned"] else "done"
 
 
 def _score(result: Result) -> float:

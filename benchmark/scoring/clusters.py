@@ -4,6 +4,13 @@ import numpy as np
 
 from edugraph_core.data import Floats, Ids
 
+CLUSTER_METRICS = {
+    "cohesion": "Cohesion (lower is tighter)",
+    "separation": "Separation (higher is further apart)",
+    "calinski_harabasz": "Calinski-Harabasz (higher is better)",
+}
+"""What `cluster_scores` gives, with each one's label on an axis."""
+
 
 def cluster_scores(points: Floats, labels: Ids, counts: Floats | None = None) -> dict[str, float]:
     """Cohesion, separation and Calinski-Harabasz. Point i is taken `counts[i]` times."""
