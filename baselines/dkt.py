@@ -9,7 +9,8 @@ from edugraph_core.dense import sum_by, take
 from edugraph_core.heads import logit_of_mean
 from edugraph_core.protocol import LogRange, SearchSpace
 from edugraph_core.recurrent import states_before
-from edugraph_core.tracing import Steps, TracingConfig, TracingModel
+from edugraph_core.steps import Steps
+from edugraph_core.tracing import TracingConfig, TracingModel
 
 
 class DKT(TracingModel):

@@ -10,7 +10,7 @@ from edugraph_core.data import Answers, Domain, Floats, ranges
 from edugraph_core.dense import linear, sum_by, take
 from edugraph_core.heads import logit_of_mean
 from edugraph_core.skill_states import SkillGraphConfig, SkillStateModel
-from edugraph_core.tracing import Steps
+from edugraph_core.steps import Steps
 
 
 @dataclass(frozen=True, kw_only=True)

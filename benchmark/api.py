@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from benchmark import comparison
-from benchmark.comparison import Comparison
 from benchmark.data.catalog import SEEDS
 from benchmark.data.loading import load_data
 from benchmark.data.log import AnswerLog
@@ -16,6 +15,7 @@ from benchmark.diagnosis.result import Diagnosis
 from benchmark.evaluation import base_spec, seeded_specs
 from benchmark.messages import UserError
 from benchmark.plugins import register
+from benchmark.reports.comparison import Comparison
 from benchmark.reports.record import runs_frame
 from benchmark.runs.options import Execution
 from benchmark.runs.runner import Runner

@@ -10,7 +10,8 @@ import numpy as np
 from benchmark import registry
 from benchmark.data.simulated import simulate
 from benchmark.data.splits import TEST, TRAIN
-from benchmark.runs.fitting import Outcome, fit_and_score, seeded
+from benchmark.runs.fitting import Outcome, fit_and_score
+from benchmark.runs.seeding import seeded
 from benchmark.runs.settings import full_settings
 from benchmark.runs.spec import RunSpec
 from edugraph_core.data import Answers, Floats, Mask, positions

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from benchmark import registry
 from benchmark.data.catalog import DATASETS
-from benchmark.data.loading import announce, honest_split, is_users, require_both_outcomes, sealed
+from benchmark.data.defaults import honest_split, require_both_outcomes, sealed
+from benchmark.data.loading import announce, is_users
 from benchmark.data.log import AnswerLog
 from benchmark.runs.presets import with_preset
 from benchmark.runs.settings import parse_model

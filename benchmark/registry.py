@@ -65,11 +65,11 @@ MODELS: dict[str, Entry] = {
     "gckt-no-time": Entry(
         "GCKT w/o time", "gckt.model:GCKT", "GCKT paper", "tracing", settings={"time": "none"}
     ),
-    "question-mean": Entry("Question mean", "baselines.reference:QuestionMean", "reference"),
-    "rasch": Entry("Rasch", "baselines.reference:Rasch", "reference"),
-    "logistic": Entry("Logistic", "baselines.reference:Logistic", "reference", mastery=True),
+    "question-mean": Entry("Question mean", "baselines.question_mean:QuestionMean", "reference"),
+    "rasch": Entry("Rasch", "baselines.logistic:Rasch", "reference"),
+    "logistic": Entry("Logistic", "baselines.logistic:Logistic", "reference", mastery=True),
     "history-logistic": Entry(
-        "History logistic", "baselines.reference:HistoryLogistic", "reference", "tracing"
+        "History logistic", "baselines.history_logistic:HistoryLogistic", "reference", "tracing"
     ),
     "gcdm-plus": Entry("GCDM+ (ours)", "gcdm.plus:GCDMPlus", "ours", mastery=True),
     "gckt-plus": Entry("GCKT+ (ours)", "gckt.plus:GCKTPlus", "ours", "tracing"),

@@ -1,6 +1,5 @@
-"""`check`: the code must still give the recorded numbers, and the record its tables."""
+"""`check`: the code must still give the recorded numbers."""
 
-import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,16 +9,14 @@ import pandas as pd
 from benchmark import registry
 from benchmark.data.catalog import DATASETS, LISTED
 from benchmark.data.sources import SOURCES, fetch
-from benchmark.files import RECORD
 from benchmark.messages import UserError, note
-from benchmark.reports.product import Selection
-from benchmark.reports.products import recorded_texts
-from benchmark.reports.quotes import requoted
 from benchmark.reports.record import CELL, Record, recorded_runs
-from benchmark.runs.presets import shipped_preset, with_preset
+from benchmark.reports.selection import Selection
+from benchmark.reports.staleness import run_name, stale_pages, stale_presets
+from benchmark.runs.presets import with_preset
 from benchmark.runs.result import Result
 from benchmark.runs.runner import Runner
-from benchmark.runs.settings import full_settings, parse_model
+from benchmark.runs.settings import parse_model
 from benchmark.runs.spec import RunSpec
 
 TOLERANCE = {"auc": 0.003, "acc": 0.012, "rmse": 0.003}
@@ -62,56 +59,24 @@ def _spec(row: Any, selection: Selection, folder: Path) -> RunSpec:
     return with_preset(spec, row.preset, own=False, record=folder)
 
 
-def _cell(row: Any) -> str:
-    return f"{row.model} on {row.dataset} ({row.split}, {row.preset}, seed {row.seed})"
-
-
-def stale_presets(runs: pd.DataFrame, folder: Path) -> Iterator[str]:
-    """Cells whose settings would be different today. This needs no data."""
-    for row in runs.drop_duplicates([*CELL, "settings"]).itertuples():
-        model, changes = parse_model(row.model)
-        tuned = (
-            shipped_preset(model, row.split, row.fingerprint, folder)
-            if row.preset == "tuned"
-            else None
-        )
-        fixed = registry.entry(model).settings
-        now = full_settings(model, {**(tuned.settings if tuned else {}), **fixed, **changes})
-        then = json.loads(row.settings)
-        moved = [
-            f"{k} was {then.get(k)} and is {now.get(k)}"
-            for k in now | then
-            if now.get(k) != then.get(k)
-        ]
-        if moved:
-            yield f"{_cell(row)}: the preset has changed since it was recorded: {'; '.join(moved)}"
-
-
-def stale_pages(record: Record, folder: Path) -> Iterator[str]:
-    pages = {folder / name: text for name, text in recorded_texts(record).items()}
-    if folder.resolve() != RECORD.resolve():  # another record need not hold every table
-        pages = {path: text for path, text in pages.items() if path.exists()}
-    for path, text in (pages | requoted(record, folder)).items():
-        if not path.exists() or path.read_text("utf-8") != text:
-            yield f"{path} differs from what the record gives"
-
-
 def moved_metrics(row: Any, result: Result) -> Iterator[str]:
     if result.error:
-        yield f"{_cell(row)} failed: {result.error}"
+        yield f"{run_name(row)} failed: {result.error}"
         return
     now, widening = result.row(), 1
     if now["fingerprint"] != row.fingerprint:
         if not _read_from_the_official_file(row.dataset):
-            yield f"{_cell(row)}: the data was {row.fingerprint} and is {now['fingerprint']}"
+            yield f"{run_name(row)}: the data was {row.fingerprint} and is {now['fingerprint']}"
             return
         widening = OTHER_FILE
-        note(f"{_cell(row)} was recorded from an extract of this file: tolerances are {widening}x")
+        note(
+            f"{run_name(row)} was recorded from an extract of this file: tolerances are {widening}x"
+        )
     for metric, tolerance in TOLERANCE.items():
         then = getattr(row, metric)
         if not abs(now[metric] - then) <= tolerance * widening:
             yield (
-                f"{_cell(row)}: {metric} was {then:.4f} and is {now[metric]:.4f}; "
+                f"{run_name(row)}: {metric} was {then:.4f} and is {now[metric]:.4f}; "
                 f"the tolerance is {tolerance * widening:g}"
             )
 
@@ -141,7 +106,7 @@ def check(
     faults += [fault for pair in pairs for fault in moved_metrics(*pair)]
     for metric in TOLERANCE:
         moves = [
-            (abs(r.row()[metric] - getattr(row, metric)), _cell(row))
+            (abs(r.row()[metric] - getattr(row, metric)), run_name(row))
             for row, r in pairs
             if not r.error
         ]

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from edugraph_core.dense import take
-from edugraph_core.tracing import Steps
+from edugraph_core.steps import Steps
 
 FIRST_BLOCK = 16
 

@@ -17,7 +17,8 @@ from edugraph_core.effects import question_effects
 from edugraph_core.priors import prior_penalty
 from edugraph_core.protocol import LogRange, SearchSpace, require
 from edugraph_core.training import GradientModel, TrainingConfig
-from gcdm.evidence import Histories, MonotoneNetwork, Pooled, Pooling
+from gcdm.evidence import Histories, Pooled, Pooling
+from gcdm.monotone import MonotoneNetwork
 
 BLOCKS = 4
 """An ordered history is cut into blocks of this share, each predicted from those before it."""

@@ -7,7 +7,7 @@ from edugraph_core.data import Answers, Domain, Floats, Ids
 from edugraph_core.effects import Effects, question_effects
 from edugraph_core.history import earlier_sums
 from edugraph_core.skill_graphs import skill_matrix
-from edugraph_core.tracing import Steps
+from edugraph_core.steps import Steps
 from gckt.time_weight import TimeWeight
 
 QUESTION = 3

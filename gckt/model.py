@@ -12,8 +12,8 @@ from edugraph_core.dense import linear, take
 from edugraph_core.heads import logit_of_mean
 from edugraph_core.protocol import SearchSpace, require
 from edugraph_core.skill_states import SkillGraphConfig, SkillStateModel
+from edugraph_core.steps import Steps
 from edugraph_core.tables import xavier
-from edugraph_core.tracing import Steps
 from gckt.time_weight import Scaling, TimeWeight
 
 MAX_ENTRIES = 100_000_000

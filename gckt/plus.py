@@ -11,7 +11,8 @@ from edugraph_core.dense import dropout, sum_by, take
 from edugraph_core.priors import prior_penalty
 from edugraph_core.protocol import LogRange, SearchSpace, require
 from edugraph_core.recurrent import states_before
-from edugraph_core.tracing import Steps, TracingConfig, TracingModel
+from edugraph_core.steps import Steps
+from edugraph_core.tracing import TracingConfig, TracingModel
 from gckt.features import OUTCOME, QUESTION, TALLY, Features
 
 

@@ -44,7 +44,7 @@ def small_world(monkeypatch):
             model.config = replace(model.config, epochs=1)
         fit(model, validate, device)
 
-    for user in ("reports.product", "data.loading"):
+    for user in ("reports.selection", "data.loading"):
         monkeypatch.setattr(f"benchmark.{user}.load_dataset", load)
     monkeypatch.setattr(datasets, "load_dataset", load)
     monkeypatch.setattr(GradientModel, "fit", brief_fit)

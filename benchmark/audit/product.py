@@ -7,11 +7,13 @@ from benchmark.audit.scope import Scope
 from benchmark.audit.tables import Tables, where
 from benchmark.files import Files
 from benchmark.messages import UserError
+from benchmark.reports.csv_files import csv_text
 from benchmark.reports.leaderboard import COLUMNS, TIDY, leaderboard
 from benchmark.reports.papers import TABLE2
-from benchmark.reports.product import Numbers, Product, Selection
+from benchmark.reports.product import Numbers, Product
 from benchmark.reports.record import AUDIT_RUNS, Record, runs_frame, summarise
-from benchmark.reports.table import Table, csv_text
+from benchmark.reports.selection import Selection
+from benchmark.reports.table import Table
 from benchmark.runs.runner import Runner
 from benchmark.runs.spec import RunSpec
 

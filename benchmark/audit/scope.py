@@ -7,7 +7,7 @@ from benchmark import registry
 from benchmark.audit import plan
 from benchmark.audit.plan import Setting
 from benchmark.data.catalog import DATASETS
-from benchmark.reports.product import Selection
+from benchmark.reports.selection import Selection
 from benchmark.runs.presets import with_preset
 from benchmark.runs.settings import parse_model
 from benchmark.runs.spec import RunSpec

@@ -15,8 +15,8 @@ from benchmark.runs.options import Execution
 from benchmark.userdata.options import Reading
 
 if TYPE_CHECKING:
-    from benchmark.reports.product import Selection
     from benchmark.reports.publish import Destination
+    from benchmark.reports.selection import Selection
 
 Command = Callable[..., None]
 
@@ -138,7 +138,7 @@ def reading_options(
 def selection_options(
     seeds: Seeds = ALL_SEEDS, models: Models = "", datasets: Datasets = ""
 ) -> "Selection":
-    from benchmark.reports.product import Selection
+    from benchmark.reports.selection import Selection
 
     return Selection(seed_list(seeds), names(models), names(datasets))
 

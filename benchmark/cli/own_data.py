@@ -27,8 +27,8 @@ def inspect(
     as_is: options.AsIs = False,
 ) -> None:
     """Counts, the columns used, rows left out and why, and leaks."""
-    from benchmark.data import inspection, loading
-    from benchmark.reports.table import csv_text
+    from benchmark.data import defaults, inspection, loading
+    from benchmark.reports.csv_files import csv_text
     from edugraph_core.protocol import UnsuitableError
 
     files.protect([data, reading.skills], [export])
@@ -37,11 +37,11 @@ def inspect(
     print(json.dumps(facts) if as_json else inspection.describe(facts))
     if export:
         clean = (
-            log if as_is else loading.sealed(log, "tracing" if split == "student" else "diagnosis")
+            log if as_is else defaults.sealed(log, "tracing" if split == "student" else "diagnosis")
         )
         try:
             rows = inspection.export_frame(
-                clean, loading.honest_split(clean, "diagnosis", split), 0
+                clean, defaults.honest_split(clean, "diagnosis", split), 0
             )
         except UnsuitableError as error:
             raise UserError(str(error)) from error
@@ -70,13 +70,12 @@ def compare(
     """A leaderboard beside the reference models, under defaults that do not leak."""
     from benchmark import comparison
     from benchmark.data.loading import load_data
-    from benchmark.reports.table import csv_text
+    from benchmark.reports.comparison import FILES
+    from benchmark.reports.csv_files import csv_text
     from benchmark.runs.runner import Runner
 
     files.protect_record(out)
-    files.protect(
-        [*data, reading.skills], [predictions, *(out / name for name in comparison.FILES)]
-    )
+    files.protect([*data, reading.skills], [predictions, *(out / name for name in FILES)])
     any_file = any(name not in DATASETS for name in data)
     logs = [
         load_data(name, Reading() if name in DATASETS and any_file else reading) for name in data

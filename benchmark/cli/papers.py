@@ -11,8 +11,8 @@ from benchmark.files import RECORD
 from benchmark.runs.options import Execution
 
 if TYPE_CHECKING:
-    from benchmark.reports.product import Selection
     from benchmark.reports.publish import Destination
+    from benchmark.reports.selection import Selection
 
 COMMANDS = {
     "reproduce": "Every table and figure of both papers.",
@@ -56,7 +56,7 @@ def check(
 ) -> None:
     """Retrain recorded runs, and exit with 1 if a number has moved."""
     from benchmark import regression
-    from benchmark.reports.product import Selection
+    from benchmark.reports.selection import Selection
     from benchmark.runs.runner import Runner
 
     selection = Selection(models=options.names(models), datasets=options.names(datasets))

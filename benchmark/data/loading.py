@@ -1,16 +1,12 @@
-"""From whatever a user calls their data to a log, and from that to one that does not leak."""
+"""From whatever a user calls their data to a log."""
 
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from benchmark.data.catalog import DATASETS, LISTED, SPLITS
+from benchmark.data.catalog import DATASETS, LISTED
 from benchmark.data.datasets import load_dataset
-from benchmark.data.leaks import first_attempts, without_twins
 from benchmark.data.log import AnswerLog
-from benchmark.messages import UserError, choose, note
-from benchmark.registry import Kind
+from benchmark.messages import UserError, note
 from benchmark.userdata.options import Reading
 
 
@@ -31,26 +27,6 @@ def load_data(data: Any, reading: Reading) -> AnswerLog:
 
 def is_users(log: AnswerLog) -> bool:
     return bool(log.reading)
-
-
-def sealed(log: AnswerLog, kind: Kind) -> AnswerLog:
-    """One of each pair of twins and, for diagnosis models, first attempts only."""
-    log = without_twins(log)
-    return first_attempts(log) if kind == "diagnosis" else log
-
-
-def honest_split(log: AnswerLog, kind: Kind, chosen: str | None = None) -> str:
-    if chosen is not None:
-        return choose(chosen, SPLITS, "split")
-    if log.part is not None:
-        return "given"
-    return "student" if kind == "tracing" else "future" if log.domain.ordered else "random"
-
-
-def require_both_outcomes(log: AnswerLog) -> None:
-    if np.ptp(log.answers.correct) == 0:
-        outcome = "right" if log.answers.correct[0] else "wrong"
-        raise UserError(f"every answer in {log.name} is {outcome}, so there is nothing to learn")
 
 
 def announce(log: AnswerLog, purpose: str = "") -> None:

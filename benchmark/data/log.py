@@ -144,21 +144,3 @@ def build_log(name: str, rows: pd.DataFrame, links: pd.DataFrame, *, ordered: bo
         column("part", np.int64, None) if "part" in rows else None,
         steps=(("read", len(rows)),),
     )
-
-
-class Filters:
-    """Rows on their way to a log, with a count of what each filter leaves."""
-
-    def __init__(self, rows: pd.DataFrame) -> None:
-        self.rows = rows
-        self.steps = [("read", len(rows))]
-        self.notes: list[str] = []
-
-    def drop(self, unwanted: pd.Series, why: str) -> None:
-        if unwanted.any():
-            self.rows = self.rows[~unwanted]
-        self.steps.append((why, len(self.rows)))
-
-    def finish(self, name: str, links: pd.DataFrame, *, ordered: bool) -> AnswerLog:
-        log = build_log(name, self.rows, links, ordered=ordered)
-        return replace(log, steps=tuple(self.steps), notes=tuple(self.notes))

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmark.data.log import SAME_ANSWER, AnswerLog, Filters
+from benchmark.data.filters import Filters
+from benchmark.data.log import SAME_ANSWER, AnswerLog
 
 COHORT_SKILLS = 92
 COHORT_ROWS = 10, 60

@@ -19,7 +19,7 @@ from benchmark.diagnosis.reuse import remembered, restore
 from benchmark.diagnosis.saved import DESCRIPTION, WEIGHTS, SavedModel
 from benchmark.diagnosis.training import train
 from benchmark.messages import UserError, note
-from benchmark.reports.table import csv_text
+from benchmark.reports.csv_files import csv_text
 from benchmark.userdata.options import Reading
 from edugraph_core.data import Floats, Ids
 

@@ -9,7 +9,7 @@ import pandas as pd
 from benchmark.data.log import UNTAGGED, AnswerLog
 from benchmark.diagnosis.saved import SavedModel
 from benchmark.messages import UserError
-from benchmark.runs.fitting import seeded
+from benchmark.runs.seeding import seeded
 from benchmark.runs.settings import model_class
 from benchmark.userdata.options import Reading
 from edugraph_core.data import Domain

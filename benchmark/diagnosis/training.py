@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from benchmark.data.defaults import honest_split, require_both_outcomes
 from benchmark.data.leaks import first_attempts, without_twins
-from benchmark.data.loading import honest_split, require_both_outcomes
 from benchmark.data.log import AnswerLog
 from benchmark.data.splits import TEST
 from benchmark.diagnosis.mastery import difficulty
 from benchmark.diagnosis.saved import SavedModel
 from benchmark.evaluation import seeded_specs
 from benchmark.messages import UserError
-from benchmark.runs.fitting import fit_and_score, seeded
+from benchmark.runs.fitting import fit_and_score
 from benchmark.runs.runner import refuse_unsuitable
+from benchmark.runs.seeding import seeded
 from benchmark.runs.settings import full_settings, model_class, parse_model
 from benchmark.runs.spec import RunSpec
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from benchmark.data.log import AnswerLog
-from benchmark.runs.fitting import seeded
 from benchmark.runs.result import Result
+from benchmark.runs.seeding import seeded
 from benchmark.scoring.clusters import cluster_scores
 from edugraph_core.data import Answers, Floats, Ids
 

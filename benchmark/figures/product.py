@@ -6,11 +6,13 @@ from benchmark import registry
 from benchmark.data.catalog import DATASETS
 from benchmark.figures import numbers
 from benchmark.files import Files
+from benchmark.reports.csv_files import csv_text
 from benchmark.reports.paper_table import cell_text, paper_cells
 from benchmark.reports.papers import GCDM_DATASETS, TABLE3
-from benchmark.reports.product import Numbers, Product, Selection
+from benchmark.reports.product import Numbers, Product
 from benchmark.reports.record import RUNS, Record, runs_frame, summarise
-from benchmark.reports.table import Table, csv_text
+from benchmark.reports.selection import Selection
+from benchmark.reports.table import Table
 from benchmark.runs.runner import Runner
 from benchmark.runs.spec import RunSpec
 from benchmark.scoring.clusters import CLUSTER_METRICS

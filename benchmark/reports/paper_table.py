@@ -10,9 +10,11 @@ import pandas as pd
 from benchmark import registry
 from benchmark.data.catalog import DATASETS
 from benchmark.messages import UserError
-from benchmark.reports.product import Numbers, Product, Selection
+from benchmark.reports.csv_files import csv_text
+from benchmark.reports.product import Numbers, Product
 from benchmark.reports.record import RUNS, Record, runs_frame, summarise
-from benchmark.reports.table import Table, csv_text, number, spread
+from benchmark.reports.selection import Selection
+from benchmark.reports.table import Table, number, spread
 from benchmark.runs.runner import Runner
 from benchmark.runs.spec import RunSpec
 

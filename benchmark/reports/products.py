@@ -5,10 +5,12 @@ from contextlib import suppress
 from benchmark.audit.product import Audit
 from benchmark.figures.product import Figures
 from benchmark.messages import UserError
-from benchmark.reports.descriptive import DataTable, SettingsTable
+from benchmark.reports.data_table import DataTable
 from benchmark.reports.papers import GCKT_TABLE2, TABLE2, TABLE3
-from benchmark.reports.product import Product, Selection, render
+from benchmark.reports.product import Product, render
 from benchmark.reports.record import Record
+from benchmark.reports.selection import Selection
+from benchmark.reports.settings_table import SettingsTable
 
 PAPERS: list[Product] = [DataTable(), TABLE2, TABLE3, Figures(), SettingsTable(), GCKT_TABLE2]
 """What `reproduce` makes."""

@@ -8,10 +8,11 @@ from filelock import FileLock
 
 from benchmark import files, registry
 from benchmark.messages import UserError, note
-from benchmark.reports.product import README, Product, Selection, render
+from benchmark.reports.product import README, Product, render
 from benchmark.reports.products import recorded_texts
 from benchmark.reports.quotes import requoted
 from benchmark.reports.record import AUDIT_RUNS, CELL, RUNS, Record
+from benchmark.reports.selection import Selection
 from benchmark.runs.runner import Runner
 
 

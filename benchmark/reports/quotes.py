@@ -10,8 +10,8 @@ from benchmark.audit.scope import Scope
 from benchmark.audit.tables import LEAKS, Tables
 from benchmark.messages import UserError
 from benchmark.reports import speed
-from benchmark.reports.product import Selection
 from benchmark.reports.record import AUDIT_RUNS, CELL, RUNS, Record, recorded_runs
+from benchmark.reports.selection import Selection
 from benchmark.reports.table import number
 
 QUOTE = re.compile(r"<!--= (.+?) -->.*?<!--/-->", re.DOTALL)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmark.messages import UserError
-from benchmark.reports.table import csv_text, parse_csv
+from benchmark.reports.csv_files import csv_text, parse_csv
 from benchmark.runs.result import Result
 
 RUNS = "runs.csv"

@@ -1,7 +1,5 @@
-"""The one table renderer. In every format, a cell is text and never markup or a formula."""
+"""The one table renderer. In every format, a cell is text and never markup."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,8 +16,6 @@ _LATEX = {
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}",
     "±": r"$\pm$",
 }  # fmt: skip
-_FORMULA = r"^(?='*\s*[=+\-@]|'*[\t\r])(?![+-]?\d+(?:\.\d+)?$)"
-"""Where text would start a spreadsheet formula, or would seem to have been guarded already."""
 
 
 def markdown_text(text: str) -> str:
@@ -54,28 +50,6 @@ class Table:
     def plain(self) -> str:
         rows = [[printable(str(cell)) for cell in row] for row in self.rows]
         return tabulate(rows, self.headers, "simple", disable_numparse=True) + "\n"
-
-
-def csv_text(frame: pd.DataFrame) -> str:
-    """CSV in which text that a spreadsheet would run gets a leading apostrophe."""
-    guarded = frame.copy()
-    for name in frame.select_dtypes(["str", "object", "category"]):
-        column = frame[name].astype("category")
-        guarded[name] = column.cat.rename_categories(
-            lambda value: re.sub(_FORMULA, "'", value) if isinstance(value, str) else value
-        )
-    carriage_return = any(
-        "\r" in str(value)
-        for name in guarded.select_dtypes("category")
-        for value in guarded[name].cat.categories
-    )
-    quoting = csv.QUOTE_NONNUMERIC if carriage_return else csv.QUOTE_MINIMAL
-    return guarded.to_csv(index=False, lineterminator="\n", quoting=quoting)
-
-
-def parse_csv(text: str) -> pd.DataFrame:
-    names = dict.fromkeys(("model", "dataset", "fingerprint", "source", "error"), str)
-    return pd.read_csv(io.StringIO(text), dtype=names, keep_default_na=False, na_values=[""])
 
 
 def number(value: float, digits: int = 3, sign: str = "") -> str:

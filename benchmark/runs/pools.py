@@ -1,19 +1,15 @@
-"""Where jobs execute: in this process, in local workers or on a dask cluster."""
+"""Jobs on this machine: in this process, or in workers."""
 
 import os
 import signal
 import threading
 import time
-import warnings
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any, Protocol
 
-import cloudpickle
-
-from benchmark.messages import UserError
-from benchmark.runs.fitting import Job, Outcome, fit_and_score
-from benchmark.runs.spec import TORCH_VERSION, code_digest
+from benchmark.runs.fitting import Outcome, fit_and_score
+from benchmark.runs.job import Job
 
 WORKER_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
@@ -23,7 +19,6 @@ WORKER_ENVIRONMENT = {
     "MALLOC_TRIM_THRESHOLD_": str(2**30),
     "MALLOC_TOP_PAD_": str(2**26),
 }
-CONNECT_SECONDS = 10
 
 
 class Pool(Protocol):
@@ -95,44 +90,3 @@ def _follow_parent(parent: int) -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
-
-
-class Cluster:
-    """A dask.distributed scheduler. Each job carries its data, so workers need no shared disk."""
-
-    def __init__(self, address: str) -> None:
-        try:
-            from distributed import Client
-        except ImportError as error:
-            raise UserError('--scheduler needs the extra: pip install ".[cluster]"') from error
-        try:
-            self.client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-            self.client.wait_for_workers(1, timeout=6 * CONNECT_SECONDS)
-        except (OSError, ValueError) as error:
-            raise UserError(f"no dask scheduler with workers at {address}: {error}") from error
-        self.executor = self.client.get_executor(pure=False)
-
-    @property
-    def slots(self) -> int:
-        return max(1, len(self.client.nthreads()))
-
-    def submit(self, job: Job) -> Future[Outcome]:
-        # dask would name a plug-in's class, which workers lack, and not send it.
-        sent = cloudpickle.dumps(job)
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            return self.executor.submit(_fit_remotely, sent, _installation(job))
-
-    def close(self) -> None:
-        self.client.close()
-
-
-def _installation(job: Job) -> tuple[str, str]:
-    return code_digest(job.target), TORCH_VERSION.partition("+")[0]
-
-
-def _fit_remotely(sent: bytes, expected: tuple[str, str]) -> Outcome:
-    job = cloudpickle.loads(sent)
-    if _installation(job) != expected:
-        raise RuntimeError("this worker has another version of edugraph-bench or of torch")
-    return fit_and_score(job)

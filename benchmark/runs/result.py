@@ -5,7 +5,8 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from benchmark.runs.fitting import Outcome, seeded
+from benchmark.runs.fitting import Outcome
+from benchmark.runs.seeding import seeded
 from benchmark.runs.spec import RunSpec
 from benchmark.runs.store import Store
 

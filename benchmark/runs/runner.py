@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import Any, Self
 
 from benchmark.messages import UserError, note
+from benchmark.runs.cluster import Cluster
 from benchmark.runs.fitting import Outcome
 from benchmark.runs.options import Execution
-from benchmark.runs.pools import Cluster, Pool, ThisProcess, Workers
+from benchmark.runs.pools import Pool, ThisProcess, Workers
 from benchmark.runs.progress import Progress
 from benchmark.runs.result import Result
 from benchmark.runs.spec import RunSpec

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from benchmark import registry
 from benchmark.messages import UserError, choose
-from benchmark.runs.fitting import resolve
+from benchmark.runs.job import resolve
 from edugraph_core.protocol import Model, UnsuitableError
 
 

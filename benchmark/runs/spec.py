@@ -10,7 +10,7 @@ from benchmark import registry
 from benchmark.data.log import AnswerLog
 from benchmark.data.splits import TEST, VALIDATION, split_rows
 from benchmark.digests import digest, module_file, source_digest
-from benchmark.runs.fitting import Job
+from benchmark.runs.job import Job
 
 TORCH_VERSION = version("torch")
 

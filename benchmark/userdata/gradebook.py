@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from benchmark.data.log import Filters
+from benchmark.data.filters import Filters
 from benchmark.messages import UserError
 from benchmark.userdata import values
 from benchmark.userdata.columns import joined, plain

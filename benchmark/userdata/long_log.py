@@ -2,10 +2,12 @@
 
 import pandas as pd
 
-from benchmark.data.log import SAME_ANSWER, Filters
+from benchmark.data.filters import Filters
+from benchmark.data.log import SAME_ANSWER
 from benchmark.messages import UserError
 from benchmark.userdata import values
 from benchmark.userdata.columns import joined, named, plain
+from benchmark.userdata.instants import instants
 from benchmark.userdata.options import Reading
 from benchmark.userdata.skills import split_skills
 
@@ -65,10 +67,10 @@ def _sort(
     kept: Filters, cells: pd.DataFrame, names: list[str], text: pd.Series, reading: Reading
 ) -> None:
     if len(names) > 1 and all(values.numbers(cells[name].head(20)).notna().all() for name in names):
-        keys = [values.instants(cells[name], None) for name in names]
+        keys = [instants(cells[name], None) for name in names]
         order = pd.concat(keys, axis=1).groupby(names).ngroup()
     else:
-        order = values.instants(text, reading.date_format)
+        order = instants(text, reading.date_format)
     rows = kept.rows.assign(order=order)
     if (
         plain(str(text.name)) == "time"

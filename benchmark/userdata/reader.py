@@ -6,11 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from benchmark.data.log import UNTAGGED, AnswerLog, Filters
+from benchmark.data.filters import Filters
+from benchmark.data.log import UNTAGGED, AnswerLog
 from benchmark.messages import UserError
 from benchmark.userdata.cells import read_cells
-from benchmark.userdata.columns import find_column, map_roles, with_header
+from benchmark.userdata.columns import find_column, map_roles
 from benchmark.userdata.gradebook import read_gradebook
+from benchmark.userdata.header import with_header
 from benchmark.userdata.long_log import read_long
 from benchmark.userdata.options import Reading, within_limit
 from benchmark.userdata.skills import one_spelling, read_q_matrix

@@ -7,7 +7,8 @@ import pandas as pd
 from benchmark.messages import UserError
 from benchmark.userdata import values
 from benchmark.userdata.cells import LIST_SEPARATOR, read_cells
-from benchmark.userdata.columns import NAMES, named, plain, with_header
+from benchmark.userdata.columns import NAMES, named, plain
+from benchmark.userdata.header import with_header
 from benchmark.userdata.options import Reading
 
 PLURALS = "skills", "skillnames", "skillids", "concepts", "topics", "tags"

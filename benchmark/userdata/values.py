@@ -1,12 +1,10 @@
-"""From a column of text to outcomes, numbers and instants. Nothing ambiguous is guessed."""
+"""From a column of text to outcomes, numbers and durations. Nothing ambiguous is guessed."""
 
-import warnings
 from collections.abc import Callable
 from typing import NoReturn
 
 import numpy as np
 import pandas as pd
-from pandas.tseries.api import guess_datetime_format
 
 from benchmark.messages import UserError
 
@@ -28,9 +26,6 @@ BLANK = (
     "\N{EM DASH}",
 )
 PARTS = {"train": 0, "training": 0, "valid": 1, "validation": 1, "val": 1, "dev": 1, "test": 2}
-_DAY_AND_MONTH = (
-    r"^(?P<a>\d{1,2})(?P<mark>[./-])(?P<b>\d{1,2})[./-](?P<year>\d{4}|\d{2})\b,?(?P<rest>.*)$"
-)
 
 
 def refuse(column: pd.Series, bad: pd.Series, why: str) -> NoReturn:
@@ -38,7 +33,7 @@ def refuse(column: pd.Series, bad: pd.Series, why: str) -> NoReturn:
     raise UserError(f"row {row}, column {column.name}: {column[row]!r} {why}")
 
 
-def _once_each(parse: Callable[[pd.Series], pd.Series], column: pd.Series) -> pd.Series:
+def once_each(parse: Callable[[pd.Series], pd.Series], column: pd.Series) -> pd.Series:
     """Parse each distinct value once, at the row where it first stands."""
     codes, _ = pd.factorize(column)
     return parse(column.drop_duplicates()).take(codes).set_axis(column.index)
@@ -104,7 +99,7 @@ def outcomes(column: pd.Series, pass_mark: float | None) -> pd.Series:
         )
         return passed.mask(words.isin(RIGHT), 1.0).mask(words.isin(WRONG), 0.0)
 
-    return _once_each(parse, column)
+    return once_each(parse, column)
 
 
 def durations(column: pd.Series, *, milliseconds: bool) -> pd.Series:
@@ -123,7 +118,7 @@ def durations(column: pd.Series, *, milliseconds: bool) -> pd.Series:
             )
         return values.fillna(spans)
 
-    return _once_each(parse, column)
+    return once_each(parse, column)
 
 
 def parts(column: pd.Series) -> pd.Series:
@@ -135,68 +130,3 @@ def parts(column: pd.Series) -> pd.Series:
             "is not train, validation or test; --column split= leaves the column out",
         )
     return found.astype(int)
-
-
-def instants(column: pd.Series, date_format: str | None) -> pd.Series:
-    """Numbers or times, whichever the column holds, to sort the answers by."""
-    if (blank := is_blank(column)).any():
-        refuse(column, blank, "leaves the answer without an order; fill it, or use --column order=")
-
-    def parse(cells: pd.Series) -> pd.Series:
-        if date_format:
-            times = pd.to_datetime(cells, format=date_format, errors="coerce", utc=True)
-        elif numbers(cells.head(20)).notna().all():
-            times = numbers(cells)
-        else:
-            times = _dates(cells)
-        if times.isna().any():
-            refuse(
-                cells, times.isna(), "is not a number or a time like the others; see --date-format"
-            )
-        return times
-
-    return _once_each(parse, column)
-
-
-def _dates(cells: pd.Series) -> pd.Series:
-    """Where day and month could be swapped, the file must settle it, or sort alike."""
-    short = cells.str.match(r"\d{1,2}[./-]\d{1,2}[./-]\d\d")
-    if not short.any():
-        return _parse_times(cells)
-    found = cells[short].str.extract(_DAY_AND_MONTH)
-    year = found["year"].mask(found["year"].str.len() == 2, "20" + found["year"])
-    a, b = found["a"].str.zfill(2), found["b"].str.zfill(2)
-    readings = [(b, a)] if (found["mark"] == ".").all() else [(b, a), (a, b)]
-    possible = [(month, day) for month, day in readings if (month <= "12").all()]
-    if not possible:
-        refuse(
-            cells,
-            (b > "12").reindex(cells.index, fill_value=False),
-            "has its day second, and other rows have it first",
-        )
-    first, *other = (
-        _parse_times(cells.mask(short, year + "-" + month + "-" + day + found["rest"]))
-        for month, day in possible
-    )
-    if other and not first.rank().equals(other[0].rank()):
-        unclear = first != other[0]
-        refuse(
-            cells,
-            unclear,
-            "could be day first or month first; say which, as in --date-format %d/%m/%Y",
-        )
-    return first
-
-
-def _parse_times(cells: pd.Series) -> pd.Series:
-    """The quick ways first: ISO 8601, then the first other cell's format, then cell by cell."""
-    times = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        for guess in (guess_datetime_format, lambda _: "mixed"):
-            left = cells[times.isna() & cells.str.contains(r"\d\D+\d")]
-            if len(left) and (layout := guess(left.iloc[0])):
-                times = times.fillna(
-                    pd.to_datetime(left, format=layout, errors="coerce", utc=True).dt.as_unit("us")
-                )
-    return times

@@ -5,10 +5,11 @@ from hypothesis import given
 from torch.nn.functional import softplus
 
 from baselines.dina import DINA, DINAConfig
+from baselines.history_logistic import HistoryConfig, HistoryLogistic
 from baselines.irt import IRT, IRTConfig
 from baselines.mirt import MIRT, MIRTConfig
 from baselines.ncdm import NCDM, NCDMConfig
-from baselines.reference import HistoryConfig, HistoryLogistic, QuestionMean, QuestionMeanConfig
+from baselines.question_mean import QuestionMean, QuestionMeanConfig
 from edugraph_core.data import Answers, Domain
 from edugraph_core.training import Trainer
 

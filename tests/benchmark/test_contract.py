@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from baselines.dkt import DKT
-from baselines.reference import HistoryLogistic, Rasch
+from baselines.history_logistic import HistoryLogistic
+from baselines.logistic import Rasch
 from benchmark import registry
 from benchmark.contract import check_contract
 from benchmark.plugins import register

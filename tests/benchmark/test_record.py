@@ -10,8 +10,9 @@ from baselines.irt import IRT, IRTConfig
 from benchmark import files, registry
 from benchmark.data.datasets import load_dataset
 from benchmark.data.simulated import simulate
+from benchmark.reports.csv_files import csv_text
 from benchmark.reports.record import Record, summarise
-from benchmark.reports.table import Table, csv_text
+from benchmark.reports.table import Table
 from edugraph_core.diagnosis import Pairs
 
 from support.files import save
@@ -24,7 +25,7 @@ def record(cli, monkeypatch):
     """A project folder whose record holds two seeds of IRT."""
     log = simulate(80, 20, 2, 20).log
     monkeypatch.setattr(
-        "benchmark.reports.product.load_dataset", lambda name: replace(log, name=name)
+        "benchmark.reports.selection.load_dataset", lambda name: replace(log, name=name)
     )
     monkeypatch.setattr(files, "RECORD", Path("project/results").absolute())
     monkeypatch.setattr(files, "IN_CHECKOUT", True)
@@ -109,10 +110,10 @@ def test_a_changed_preset_trips_check(cli, record, monkeypatch):
 def test_changed_or_missing_data_fails_check(cli, record, monkeypatch):
     other = simulate(80, 20, 2, 20, seed=1).log
     monkeypatch.setattr(
-        "benchmark.reports.product.load_dataset", lambda name: replace(other, name=name)
+        "benchmark.reports.selection.load_dataset", lambda name: replace(other, name=name)
     )
     assert "the data was" in check(cli, record, 1)
-    monkeypatch.setattr("benchmark.reports.product.load_dataset", load_dataset)
+    monkeypatch.setattr("benchmark.reports.selection.load_dataset", load_dataset)
     assert "assist0910 is missing" in cli(f"check --results {record}", code=2).err
 
 

@@ -4,7 +4,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmark.runs.fitting import seeded
+from benchmark.runs.seeding import seeded
 from edugraph_core import dense
 from edugraph_core.attention import attend, attend_in_torch
 from edugraph_core.edges import Edges

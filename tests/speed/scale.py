@@ -13,8 +13,8 @@ from benchmark import registry
 from benchmark.data.simulated import simulate
 from benchmark.reports.publish import update_record
 from benchmark.reports.record import Record
-from benchmark.runs.fitting import seeded
 from benchmark.runs.pools import WORKER_ENVIRONMENT
+from benchmark.runs.seeding import seeded
 from benchmark.runs.settings import model_class
 from benchmark.runs.spec import RunSpec
 from edugraph_core.protocol import UnsuitableError

@@ -6,7 +6,7 @@ import peers
 import pytest
 
 from benchmark import registry
-from benchmark.runs.fitting import seeded
+from benchmark.runs.seeding import seeded
 from benchmark.runs.spec import RunSpec
 from edugraph_core.training import Trainer
 
