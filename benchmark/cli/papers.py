@@ -40,7 +40,7 @@ def command(name: str) -> options.Command:
 
         products = PAPERS if name == "reproduce" else [PRODUCTS[name]]
         with Runner(name, execution) as runner:
-            print(publish(products, runner, selection, destination), end="")
+            publish(products, runner, selection, destination)
         raise Exit(bool(runner.failures))
 
     return make

@@ -34,8 +34,8 @@ class Destination:
 
 def publish(
     products: Sequence[Product], runner: Runner, selection: Selection, destination: Destination
-) -> str:
-    """Measure, render and write the products. Returns their Markdown."""
+) -> None:
+    """Measure, render, print and write the products. A full disk cannot stop the printing."""
     chosen = [product for product in products if product.applies(selection)]
     if not chosen:
         models = dict.fromkeys(model for product in products for model in product.models)
@@ -56,6 +56,7 @@ def publish(
             for name, rows in product.measure(runner, selection).items():
                 record.merge(name, rows)
     texts = render(chosen, record, selection)
+    print("\n".join(texts[f"{product.name}.md"] for product in chosen), end="", flush=True)
     made = {**texts, **_pictures(chosen, record, selection)}
     files.write_all(destination.out, {**record.new, **made})
     runner.tracker.log_files(made)
@@ -66,7 +67,6 @@ def publish(
         note("The record is unchanged, as some runs failed.")
     elif destination.record:
         update_record(record, chosen)
-    return "\n".join(texts[f"{product.name}.md"] for product in chosen)
 
 
 def _built_in(selection: Selection) -> bool:

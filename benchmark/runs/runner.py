@@ -1,5 +1,6 @@
 """Carries out runs side by side, storing each as it ends and training only what the store lacks."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
@@ -37,6 +38,8 @@ class Runner:
         if self.pool:
             self.pool.close()
         self.tracker.close("FAILED" if error_type or self.failures else "FINISHED")
+        # Only someone at a terminal can make room.
+        self.store.close(wait=sys.stderr.isatty() and error_type is not KeyboardInterrupt)
 
     @property
     def failures(self) -> int:

@@ -1,6 +1,8 @@
 """The run store: a cache with one safetensors file for each finished run."""
 
+import errno
 import json
+import time
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,8 @@ from safetensors.numpy import load_file, save
 from benchmark import files
 from benchmark.messages import note
 from benchmark.runs.fitting import Outcome
+
+RETRY_SECONDS = 2
 
 
 class Store:
@@ -40,15 +44,34 @@ class Store:
     def put(self, key: str, outcome: Outcome) -> None:
         warned = bool(self.unsaved)
         self.unsaved[key] = outcome
-        try:
-            for waiting, run in list(self.unsaved.items()):
-                arrays = {"/rows": run.rows, "/chance": run.chance, **run.weights}
-                arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
-                files.write(self.path(waiting), save(arrays, {"summary": json.dumps(run.summary)}))
-                del self.unsaved[waiting]
-        except OSError as error:
-            if not warned:
-                note(
-                    f"warning: cannot write to {self.folder} ({error.strerror}). Finished runs are "
-                    "kept in memory, and stored when there is room."
-                )
+        if (error := self._save()) and not warned:
+            note(
+                f"warning: cannot write to {self.folder} ({error.strerror}). Finished runs are "
+                "kept in memory, and stored when there is room."
+            )
+
+    def close(self, *, wait: bool) -> None:
+        """The last chance for runs in memory. With `wait`, it lasts as long as the disk is full."""
+        if _no_room(self._save()) and wait:
+            note(
+                f"Waiting for room in {self.folder} for {len(self.unsaved)} runs; Ctrl-C gives up."
+            )
+            while _no_room(self._save()):
+                time.sleep(RETRY_SECONDS)
+        if self.unsaved:
+            note(f"warning: {len(self.unsaved)} runs could not be stored, and will train again")
+
+    def _save(self) -> OSError | None:
+        for key, run in list(self.unsaved.items()):
+            arrays = {"/rows": run.rows, "/chance": run.chance, **run.weights}
+            arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
+            try:
+                files.write(self.path(key), save(arrays, {"summary": json.dumps(run.summary)}))
+            except OSError as error:
+                return error
+            del self.unsaved[key]
+        return None
+
+
+def _no_room(error: OSError | None) -> bool:
+    return error is not None and error.errno in (errno.ENOSPC, errno.EDQUOT)

@@ -93,17 +93,44 @@ def test_a_failed_run_spares_the_others_and_is_never_averaged(cli, fault, jobs):
     assert result.err.count("test AUC") == 2
 
 
+def no_room(_descriptor):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
 def test_a_full_disk_loses_no_run_and_leaves_no_partial_file(cli, monkeypatch):
     real, calls = os.fsync, iter(range(99))
 
-    def full_at_first(descriptor):
-        if next(calls) < 3:  # the data's cache, and the first two runs
-            raise OSError(errno.ENOSPC, "No space left on device")
-        real(descriptor)
+    def full_at_first(descriptor):  # for the data's cache, and the first two runs
+        return (no_room if next(calls) < 3 else real)(descriptor)
 
     monkeypatch.setattr(os, "fsync", full_at_first)
     assert cli(f"{LINE} --no-tracking").err.count("No space left") == 1
     assert [path.suffix for path in Path("home/runs").iterdir()] == [".safetensors"] * 3
+
+
+@pytest.fixture
+def full_disk(monkeypatch):
+    """Every write fails. Returns a function that makes room."""
+    real = os.fsync
+    monkeypatch.setattr(os, "fsync", no_room)
+    return lambda *_: monkeypatch.setattr(os, "fsync", real)
+
+
+TABLE = "table2 --no-tracking --plugin mine.py --models mine --datasets simulated --seeds 0,1"
+
+
+def test_a_disk_that_stays_full_still_gets_its_table_printed(cli, full_disk):
+    result = cli(TABLE, code=1)
+    assert "2 runs could not be stored" in result.err
+    full_disk()
+    assert result.out == cli(TABLE).out
+
+
+def test_at_a_terminal_finished_runs_wait_for_room(cli, full_disk, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr("benchmark.runs.store.time.sleep", full_disk)
+    assert "Waiting for room" in cli(TABLE, code=1).err
+    assert "test AUC" not in cli(TABLE).err
 
 
 def test_a_failed_write_keeps_the_old_file(monkeypatch):
