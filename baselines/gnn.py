@@ -4,6 +4,7 @@ Each layer is PyG's own, with its parameters and its start. Only the message pas
 by a sparse product on the prepared graph; the tests hold it equal to PyG's on an `edge_index`.
 """
 
+import warnings
 from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -11,7 +12,6 @@ from typing import Any, ClassVar
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch_geometric.nn import GATConv, GCNConv, GINConv, RGCNConv, SAGEConv
 
 from edugraph_core.attention import attend
 from edugraph_core.data import Answers, Domain, Floats, Ids
@@ -23,6 +23,10 @@ from edugraph_core.neighbours import neighbour_sum
 from edugraph_core.protocol import LogRange, SearchSpace
 from edugraph_core.tables import node_embeddings, xavier
 from edugraph_core.training import TrainingConfig
+
+with warnings.catch_warnings():  # about PyG's own code, which a user cannot change
+    warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated")
+    from torch_geometric.nn import GATConv, GCNConv, GINConv, RGCNConv, SAGEConv
 
 EDGE_TYPES = 3
 """A wrong answer, a right answer and a question-skill link."""

@@ -115,9 +115,9 @@ def tune(
         searches = tuning.tune(bases, trials, runner)
     for search in searches:
         best = search.preset()
-        print(
-            f"{best['model']}: validation AUC {best['validation_auc']:.4f} with {best['settings']}"
-        )
+        area = best["validation_auc"]
+        judged = f"AUC {area:.4f}" if area >= 0 else "answers all alike; the lowest log loss is"
+        print(f"{best['model']}: validation {judged} with {best['settings']}")
         if not record:
             note(f"Saved {presets.save_preset(search.base, json.loads(best['settings']), trials)}")
     if record:

@@ -21,6 +21,12 @@ class Result:
     error: str = ""
     """Why it failed, if it did."""
 
+    @property
+    def validation_auc(self) -> float:
+        """NaN if the validation answers are all alike: the scores are then negated log losses."""
+        best = max(self.summary.get("scores") or [math.nan])
+        return best if best >= 0 else math.nan
+
     def outcome(self) -> Outcome:
         return self.store.outcome(self.spec.key)
 
@@ -34,7 +40,7 @@ class Result:
     def row(self) -> dict[str, Any]:
         spec, summary = self.spec, self.summary
         metrics = {name: summary.get("metrics", {}).get(name, math.nan) for name in METRICS}
-        metrics["validation_auc"] = max(summary.get("scores") or [math.nan])
+        metrics["validation_auc"] = self.validation_auc
         return {
             "model": spec.label,
             "dataset": spec.log.name,

@@ -77,7 +77,7 @@ class Search:
             "dataset": base.log.name,
             "split": base.split,
             **columns,
-            "validation_auc": None if result.error else round(_score(result), 6),
+            "validation_auc": round(result.validation_auc, 6),
             "settings": json.dumps({**result.spec.tuned, **base.changes}),
         }
 

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,7 @@ from benchmark.runs.spec import RunSpec
 from support.files import PLUGIN, answer_table, save
 
 RUN = "run --no-tracking --json --seeds 0"
+SPLIT = np.tile(["train"] * 14 + ["valid"] * 3 + ["test"] * 3, 40)
 
 
 def rows(result):
@@ -82,7 +84,7 @@ def test_a_stored_run_is_served_until_anything_that_made_it_changes(cli):
 
 
 def test_validation_scores_no_test_row():
-    table = answer_table().assign(split=np.tile(["train"] * 14 + ["valid"] * 3 + ["test"] * 3, 40))
+    table = answer_table().assign(split=SPLIT)
     flipped = table.assign(
         correct=table["correct"].mask(table["split"] == "test", 1 - table["correct"])
     )
@@ -91,6 +93,14 @@ def test_validation_scores_no_test_row():
     )
     assert first["auc"] == second["auc"] == first["validation_auc"]
     assert first["scored"] == "validation"
+
+
+def test_validation_answers_that_are_all_alike_have_no_auc(cli):
+    table = answer_table().assign(split=SPLIT)
+    data = save(table.assign(correct=table["correct"].mask(table["split"] == "valid", 1)))
+    assert "all alike" in cli(f"tune --no-tracking --trials 2 rasch {data}").out
+    (row,) = rows(cli(f"{RUN} rasch {data}"))
+    assert (row["validation_auc"], row["trials"]) == (None, 2)
 
 
 def test_tuning_is_saved_by_model_data_and_split(cli):
@@ -102,6 +112,14 @@ def test_tuning_is_saved_by_model_data_and_split(cli):
     assert (row["preset"], row["trials"], row["test_set"]) == ("tuned", 6, "fixed")
     assert row["validation_auc"] == pytest.approx(max(scores), abs=1e-4)
     assert rows(cli(f"{RUN} {common} --split random"))[0]["preset"] == "paper"
+
+
+def test_a_preset_saved_by_the_first_release_is_still_found_and_used():
+    saved = Path(__file__).parent / "saved-format-1"
+    (preset,) = Path(shutil.copytree(saved / "presets", "home/presets")).iterdir()
+    row = benchmark.evaluate("irt", saved / "answers.csv", seeds=[0]).iloc[0]
+    assert row["trials"] == 3
+    assert json.loads(preset.read_text())["settings"].items() <= json.loads(row["settings"]).items()
 
 
 def test_a_poor_trial_is_pruned():
