@@ -97,7 +97,7 @@ class GNN(DiagnosisModel):
 
     def forward(self, pairs: Pairs) -> Tensor:
         ends = torch.cat([pairs.student, pairs.question + self.domain.students])
-        used = ends.bincount() > 0  # `unique` would sort, at a tenth of a step's cost
+        used = ends.bincount() > 0  # `unique` would sort
         place = take(used.cumsum(0) - 1, ends)
         return self.head(*take(self.encode(used.nonzero()[:, 0]), place).chunk(2))
 
