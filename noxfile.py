@@ -15,24 +15,27 @@ PEERS = "educdm==1.0.1", "pykt-toolkit==0.0.38"
 
 
 def environment(session: nox.Session, name: str = "shared", *without_dependencies: str) -> Path:
-    """The folder of programs of an environment, installed again when its requirements change."""
+    """The Python of an environment, installed again when its requirements change."""
     root = Path(".nox", name).absolute()
-    programs = root / ("Scripts" if os.name == "nt" else "bin")
-    wanted = [Path(LOCK).read_text(), Path("pyproject.toml").read_text(), *without_dependencies]
+    python = root / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    wanted = [
+        *(Path(file).read_text("utf-8") for file in (LOCK, "pyproject.toml")),
+        *without_dependencies,
+    ]
     stamp, digest = root / "installed", hashlib.sha256(str(wanted).encode()).hexdigest()
-    if not stamp.exists() or stamp.read_text() != digest:
+    if not stamp.exists() or stamp.read_text("utf-8") != digest:
         session.run(sys.executable, "-m", "venv", "--clear", root)
-        install = programs / "python", "-m", "pip", "install", "--quiet"
-        session.run(*install, "--no-compile", "-r", LOCK)
-        session.run(*install, "--no-deps", "--no-build-isolation", "-e", ".")
+        install = python, "-m", "pip", "install", "--quiet"
+        # As constraints, the lock pins what this system needs, and installs nothing else.
+        session.run(*install, "--no-compile", "--constraint", LOCK, "--editable", ".[dev]")
         if without_dependencies:
             session.run(*install, "--no-deps", *without_dependencies)
-        stamp.write_text(digest)
-    return programs
+        stamp.write_text(digest, "utf-8")
+    return python
 
 
 def benchmark(session: nox.Session, *arguments: str) -> None:
-    session.run(environment(session) / "python", "-m", "benchmark", *arguments, *session.posargs)
+    session.run(environment(session), "-m", "benchmark", *arguments, *session.posargs)
 
 
 @nox.session
@@ -64,27 +67,33 @@ def demo(session: nox.Session) -> None:
 @nox.session
 def tests(session: nox.Session) -> None:
     """The tests. They need no data."""
-    session.run(environment(session) / "pytest", *(session.posargs or ("-q", "-n", "auto")))
+    session.run(environment(session), "-m", "pytest", *(session.posargs or ("-q", "-n", "auto")))
+
+
+@nox.session
+def fuzz(session: nox.Session) -> None:
+    """Damaged files and odd options against the readers, for 120 seconds or as many as given."""
+    session.run(environment(session), "tests/fuzz.py", *session.posargs)
 
 
 @nox.session
 def lint(session: nox.Session) -> None:
     """ruff, mypy and the direction of imports."""
-    programs = environment(session)
-    session.run(programs / "ruff", "check")
-    session.run(programs / "ruff", "format", "--check")
-    session.run(programs / "mypy")
-    session.run(programs / "lint-imports")
+    python = environment(session)
+    session.run(python, "-m", "ruff", "check")
+    session.run(python, "-m", "ruff", "format", "--check")
+    session.run(python, "-m", "mypy")
+    session.run(python.with_stem("lint-imports"))
 
 
 @nox.session
 def speed(session: nox.Session) -> None:
     """One training epoch beside the peers'. Writes results/speed.csv."""
-    programs = environment(session, "speed", *PEERS)
-    session.run(programs / "python", "tests/speed/run.py", *session.posargs)
+    python = environment(session, "speed", *PEERS)
+    session.run(python, "tests/speed/run.py", *session.posargs)
 
 
 @nox.session
 def scale(session: nox.Session) -> None:
     """Time and memory on one and ten million simulated answers. Writes results/scale.csv."""
-    session.run(environment(session) / "python", "tests/speed/scale.py", *session.posargs)
+    session.run(environment(session), "tests/speed/scale.py", *session.posargs)

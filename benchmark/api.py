@@ -10,6 +10,7 @@ from benchmark import comparison
 from benchmark.data.catalog import SEEDS
 from benchmark.data.loading import load_data
 from benchmark.data.log import AnswerLog
+from benchmark.data.readers.options import Reading
 from benchmark.diagnosis import result
 from benchmark.diagnosis.result import Diagnosis
 from benchmark.evaluation import base_spec, seeded_specs
@@ -19,7 +20,6 @@ from benchmark.reports.comparison import Comparison
 from benchmark.reports.record import runs_frame
 from benchmark.runs.options import Execution
 from benchmark.runs.runner import Runner
-from benchmark.userdata.options import Reading
 
 __all__ = ["UserError", "compare", "diagnose", "evaluate", "load", "register"]
 
@@ -28,7 +28,7 @@ Data: TypeAlias = str | Path | pd.DataFrame | AnswerLog
 
 def load(data: Data, **reading: Any) -> AnswerLog:
     """Read a data set by name, a file or a DataFrame. `reading` has the fields of `Reading`."""
-    return load_data(data, Reading(**reading))
+    return load_data(data, Reading.of(reading))
 
 
 def _runner(name: str, execution: Mapping[str, Any]) -> Runner:
@@ -89,4 +89,4 @@ def diagnose(
     data: Data, *, model: str | None = None, load: str | Path | None = None, **reading: Any
 ) -> Diagnosis:
     """Each student's mastery of each skill. With `load`, a saved model is used as it is."""
-    return result.diagnose(data, Reading(**reading), model, Path(load) if load else None)
+    return result.diagnose(data, Reading.of(reading), model, Path(load) if load else None)

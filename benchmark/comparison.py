@@ -13,6 +13,7 @@ from benchmark.data.loading import announce
 from benchmark.data.log import AnswerLog
 from benchmark.evaluation import seeded_specs
 from benchmark.messages import UserError, note
+from benchmark.progress import working
 from benchmark.reports.comparison import Comparison, kind_of
 from benchmark.runs.resampled import Resampler
 from benchmark.runs.result import Result
@@ -64,9 +65,9 @@ def compare(
     runner.run(sorted((spec for specs in cells.values() for spec in specs), key=lambda s: s.seed))
     results = {cell: runner.run(specs) for cell, specs in cells.items()}
     rival = against and model_label(*parsed[against])
-    differences = pd.DataFrame(
-        _differences(results, rival) if rival else (), columns=DIFFERENCE_COLUMNS
-    )
+    with working("resampling the differences"):
+        found = list(_differences(results, rival)) if rival else []
+    differences = pd.DataFrame(found, columns=DIFFERENCE_COLUMNS)
     return Comparison([result for group in results.values() for result in group], differences)
 
 

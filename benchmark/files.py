@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import platformdirs
@@ -44,14 +44,6 @@ def write(path: Path, content: str | bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
-
-
-def protect(inputs: Iterable[object], outputs: Iterable[Path | None]) -> None:
-    """Refuse, before any work, to write over a file that the command reads."""
-    read = [Path(name) for name in inputs if isinstance(name, str | Path) and Path(name).is_file()]
-    for output in outputs:
-        if output and output.exists() and any(output.samefile(path) for path in read):
-            raise UserError(f"writing {output} would replace an input; choose another place")
 
 
 def protect_record(out: Path) -> None:

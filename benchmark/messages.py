@@ -1,7 +1,11 @@
 """Errors and notes for the user. Notes go to standard error; only results go to standard output."""
 
 import sys
+import time
 from collections.abc import Collection
+
+last_note = 0.0
+"""When standard error last had a line, by `time.monotonic`."""
 
 
 class UserError(ValueError):
@@ -20,4 +24,6 @@ def printable(text: str) -> str:
 
 
 def note(text: str) -> None:
+    global last_note
+    last_note = time.monotonic()
     print(printable(text), file=sys.stderr, flush=True)

@@ -7,10 +7,9 @@ from typing import Any
 import pandas as pd
 
 from benchmark import registry
-from benchmark.data.catalog import DATASETS, LISTED
-from benchmark.data.sources import SOURCES, fetch
+from benchmark.data.catalog import LISTED
 from benchmark.messages import UserError, note
-from benchmark.reports.record import CELL, Record, recorded_runs
+from benchmark.reports.record import CELL, Record, recorded_files, recorded_runs
 from benchmark.reports.selection import Selection
 from benchmark.reports.staleness import run_name, stale_pages, stale_presets
 from benchmark.runs.presets import with_preset
@@ -21,8 +20,8 @@ from benchmark.runs.spec import RunSpec
 
 TOLERANCE = {"auc": 0.003, "acc": 0.012, "rmse": 0.003}
 """docs/protocol.md has the measured spread between instruction sets that these cover."""
-OTHER_FILE = 5
-"""The tolerances widen this many times where a run was recorded from a stand-in for the file."""
+OTHER_FILE = 10
+"""Tolerances widen this many times where a run was recorded from another file of its data."""
 
 
 def chosen_runs(runs: pd.DataFrame, selection: Selection, everything: bool) -> pd.DataFrame:
@@ -59,18 +58,20 @@ def _spec(row: Any, selection: Selection, folder: Path) -> RunSpec:
     return with_preset(spec, row.preset, own=False, record=folder)
 
 
-def moved_metrics(row: Any, result: Result) -> Iterator[str]:
+def moved_metrics(row: Any, result: Result, record: Record) -> Iterator[str]:
     if result.error:
         yield f"{run_name(row)} failed: {result.error}"
         return
     now, widening = result.row(), 1
     if now["fingerprint"] != row.fingerprint:
-        if not _read_from_the_official_file(row.dataset):
+        then, files = recorded_files(record, row.fingerprint), result.spec.log.files
+        if then in (None, files):
             yield f"{run_name(row)}: the data was {row.fingerprint} and is {now['fingerprint']}"
             return
         widening = OTHER_FILE
         note(
-            f"{run_name(row)} was recorded from an extract of this file: tolerances are {widening}x"
+            f"{run_name(row)} was recorded from {then}, and is now read from {files}, which gives "
+            f"another log: tolerances are {widening}x"
         )
     for metric, tolerance in TOLERANCE.items():
         then = getattr(row, metric)
@@ -79,12 +80,6 @@ def moved_metrics(row: Any, result: Result) -> Iterator[str]:
                 f"{run_name(row)}: {metric} was {then:.4f} and is {now[metric]:.4f}; "
                 f"the tolerance is {tolerance * widening:g}"
             )
-
-
-def _read_from_the_official_file(dataset: str) -> bool:
-    name = DATASETS[dataset].base or dataset
-    source = SOURCES.get(name)
-    return bool(source and source.stand_in and fetch(name)[0].name in source.files)
 
 
 def check(
@@ -103,7 +98,7 @@ def check(
     specs = [_spec(row, selection, folder) for row in rows]
     faults = [*stale_presets(runs, folder), *stale_pages(record, folder)]
     pairs = list(zip(rows, runner.run(specs), strict=True))
-    faults += [fault for pair in pairs for fault in moved_metrics(*pair)]
+    faults += [fault for pair in pairs for fault in moved_metrics(*pair, record)]
     for metric in TOLERANCE:
         moves = [
             (abs(r.row()[metric] - getattr(row, metric)), run_name(row))

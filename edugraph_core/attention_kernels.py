@@ -1,10 +1,9 @@
 """The compiled loops behind `attention` on the CPU."""
 
 import numpy as np
-from numba import njit
 from numpy import ndarray
 
-from edugraph_core.compiled import FAST, row_starts
+from edugraph_core.compiled import FAST, compiled, row_starts
 
 
 def weights(
@@ -26,7 +25,7 @@ def weights(
     return _weights(*edges, targets, target_score, source_score, *factors, sides[:, 0].copy())
 
 
-@njit(cache=True, fastmath=FAST, error_model="numpy")
+@compiled(fastmath=FAST, error_model="numpy")
 def _weights(
     edge_start: ndarray,
     edge_source: ndarray,
@@ -61,7 +60,7 @@ def _weights(
     return start, source, weight, sloped
 
 
-@njit(cache=True, fastmath=FAST)
+@compiled(fastmath=FAST)
 def gradients(
     start: ndarray,
     source: ndarray,

@@ -1,5 +1,8 @@
 """What the compiled loops over edges share. Their unsigned indices skip numba's wrap-around."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numba import njit
 from numpy import ndarray
@@ -9,7 +12,19 @@ FAST = {"contract", "reassoc", "arcp", "nsz"}
 """Lets sums be vectorised, while NaN and infinity keep their meaning."""
 
 
-@njit(cache=True)
+def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """numba's `njit`, cached where numba finds a folder that it can write to."""
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        try:
+            return njit(cache=True, **options)(function)
+        except RuntimeError:  # "no locator available": the package and the home are read-only
+            return njit(**options)(function)
+
+    return decorate
+
+
+@compiled()
 def row_starts(edge_start: ndarray, targets: ndarray) -> ndarray:
     """Where each chosen target's edges begin, once those of all others are taken out."""
     start = np.zeros(len(targets) + 1, np.int32)

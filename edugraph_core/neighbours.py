@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 import torch
-from numba import njit
 from numpy import ndarray
 from torch import Tensor
 
-from edugraph_core.compiled import FAST, as_arrays, row_starts
+from edugraph_core.compiled import FAST, as_arrays, compiled, row_starts
 from edugraph_core.dense import sum_by, take
 from edugraph_core.edges import Edges, weighted_sum
 
@@ -46,7 +45,7 @@ class _CompiledSum(torch.autograd.Function):
         return None, None, torch.from_numpy(grad_values), None
 
 
-@njit(cache=True, fastmath=FAST, error_model="numpy")
+@compiled(fastmath=FAST, error_model="numpy")
 def _weights(
     edge_start: ndarray, edge_source: ndarray, count: ndarray, targets: ndarray, mean: bool
 ) -> tuple[ndarray, ndarray, ndarray]:
@@ -66,7 +65,7 @@ def _weights(
     return start, source, weight
 
 
-@njit(cache=True, fastmath=FAST)
+@compiled(fastmath=FAST)
 def _gradient(
     start: ndarray, source: ndarray, weight: ndarray, grad_out: ndarray, sources: int
 ) -> ndarray:

@@ -1,3 +1,4 @@
+import os
 from types import SimpleNamespace
 
 import pytest
@@ -16,6 +17,7 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 torch.set_num_threads(1)
+os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"  # before any test imports it
 
 
 @pytest.fixture(autouse=True)
@@ -29,6 +31,7 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv(
         "LOKY_MAX_CPU_COUNT", "1"
     )  # runs stay in this process, unless --jobs is given
+    monkeypatch.setattr("benchmark.progress.FIRST_SECONDS", 600)  # a busy machine says no more
     monkeypatch.chdir(tmp_path)
     torch.manual_seed(0)
     models = dict(registry.MODELS)

@@ -21,7 +21,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [
     page
     for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
-    if "```" in page.read_text()
+    if "```" in page.read_text("utf-8")
 ]
 ELSEWHERE = {
     "pip install": "installation",
@@ -67,7 +67,7 @@ def small_world(monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_page_runs(page, small_world, cli):
-    for language, block in re.findall(r"```(\w+)\n(.*?)```", page.read_text(), re.DOTALL):
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
         if language == "python":
             runpy.run_path(str(save(block, "mine.py" if "# mine.py" in block else "snippet.py")))
         for line in block.splitlines() if language == "bash" else ():
@@ -76,7 +76,7 @@ def test_the_page_runs(page, small_world, cli):
                 continue
             if words[:2] == ["nox", "-s"]:
                 assert all(
-                    f"def {name}(" in (ROOT / "noxfile.py").read_text() for name in words[2:]
+                    f"def {name}(" in (ROOT / "noxfile.py").read_text("utf-8") for name in words[2:]
                 )
                 continue
             assert words[:3] == ["python", "-m", "benchmark"]
@@ -86,7 +86,7 @@ def test_the_page_runs(page, small_world, cli):
 
 def test_the_demo_makes_every_table_and_figure(small_world, cli):
     cli("reproduce --datasets simulated --seeds 0 --out demo")
-    shown = Path("demo/README.md").read_text()
+    shown = Path("demo/README.md").read_text("utf-8")
     assert len(re.findall("^## ", shown, re.MULTILINE)) == 11
     assert "not run" not in shown
     pictures = re.findall(r"\((\w+\.png)\)", shown)
@@ -99,11 +99,13 @@ def test_the_audit_runs_on_simulated_data(small_world, cli, monkeypatch):
     shown = cli(f"audit --datasets simulated --seeds 0,1 --models {chosen} --out out").out
     assert re.search(r"mastery is per skill +\| does not hold +\| does not hold", shown)
     assert (
-        Path("out/audit.csv").read_text().startswith("model,dataset,split,metric,mean,std,seeds\n")
+        Path("out/audit.csv")
+        .read_text("utf-8")
+        .startswith("model,dataset,split,metric,mean,std,seeds\n")
     )
 
 
 def test_every_link_in_the_docs_leads_somewhere():
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"

@@ -22,6 +22,23 @@ jobs:
           python-version: "3.11"
       - run: .ci/run
 
+  systems:
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        # On Linux, PyPI's torch is the CUDA build.
+        system: [windows-latest, macos-latest, ubuntu-latest]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - run: pip install nox
+      - run: nox -s demo
+      - run: nox -s tests
+
   wheel:
     runs-on: ubuntu-latest
     timeout-minutes: 30

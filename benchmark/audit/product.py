@@ -34,6 +34,10 @@ class Audit(Product):
     models = tuple(dict.fromkeys((*plan.DIAGNOSIS, *TABLE2.models, *plan.TRACING)))
     datasets = tuple(dict.fromkeys(s.dataset for claim in plan.CLAIMS for s in claim.settings))
 
+    def files(self) -> list[str]:
+        numbers = tables.CONTRASTS, tables.LEAKS, tables.ABLATIONS, tables.RECOVERY
+        return ["audit.md", "audit.csv", "audit.png", "verdicts.csv", AUDIT_RUNS, *numbers]
+
     def applies(self, selection: Selection) -> bool:
         scope = Scope(selection)
         return bool(scope.leaderboards() or scope.contrasts())

@@ -1,5 +1,6 @@
 """The command table, and how a command ends."""
 
+import io
 import sys
 from collections.abc import Sequence
 
@@ -26,6 +27,8 @@ for command in (own_data.inspect, own_data.compare, own_data.diagnose):
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Exits with 0, with 1 if a run or a check failed, with 2 for bad input, or 130 on Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # as standard error does
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="edugraph-bench")
     except UserError as error:

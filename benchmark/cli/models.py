@@ -8,9 +8,9 @@ from typer import Argument, Exit, Option
 from benchmark import files, registry
 from benchmark.cli import options
 from benchmark.data.catalog import DATASETS, LISTED, SPLITS
+from benchmark.data.readers.options import Reading
 from benchmark.messages import UserError, note
 from benchmark.runs.options import Execution
-from benchmark.userdata.options import Reading
 
 training_options = options.with_options(
     plugins=options.plugin_options,

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from benchmark.data.catalog import SEEDS
+from benchmark.data.readers.options import Reading
 from benchmark.files import LATEST
 from benchmark.messages import UserError
 from benchmark.runs.options import Execution
-from benchmark.userdata.options import Reading
 
 if TYPE_CHECKING:
     from benchmark.reports.publish import Destination
@@ -31,6 +31,7 @@ Split = Annotated[str | None, Option(help="How test rows are chosen; see `list`.
 Preset = Annotated[str | None, Option(help="paper or tuned.")]
 Changes = Annotated[list[str] | None, Option("--set", help="A setting.", metavar="KEY=VALUE")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that we did not write.")]
 ALL_SEEDS = ",".join(map(str, SEEDS))
 
 
@@ -110,6 +111,7 @@ def _pairs(texts: list[str] | None, option: str) -> dict[str, str]:
 
 
 def reading_options(
+    format: Annotated[str | None, _reading("If the header does not show it.", "NAME")] = None,
     column: Annotated[list[str] | None, _reading("The column behind a role.", "ROLE=A+B")] = None,
     keep: Annotated[
         list[str] | None, _reading("Only rows with these values.", "COLUMN=V1,V2")
@@ -117,12 +119,15 @@ def reading_options(
     ignore: Annotated[list[str] | None, _reading("A column to pass over.", "COLUMN")] = None,
     skills: Annotated[Path | None, _reading("A Q-matrix: 0/1 columns, or pairs.", "FILE")] = None,
     skill_separator: Annotated[str | None, _reading("What parts skills in a cell.", "TEXT")] = None,
-    pass_mark: Annotated[float | None, _reading("The lowest score that is right.", "SCORE")] = None,
+    pass_mark: Annotated[
+        float | None, _reading("The lowest right score, or share of the marks.", "SCORE")
+    ] = None,
     date_format: Annotated[str | None, _reading("Such as %d/%m/%Y.", "FORMAT")] = None,
     encoding: Annotated[str, _reading("Of a text file.", "NAME")] = "utf-8",
     sheet: Annotated[str | None, _reading("Of a workbook.", "NAME")] = None,
 ) -> Reading:
     return Reading(
+        format=format,
         columns=_pairs(column, "--column"),
         keep={name: names(text) or [""] for name, text in _pairs(keep, "--keep").items()},
         ignore=tuple(ignore or ()),
@@ -147,7 +152,8 @@ def destination_options(
     out: Out = LATEST,
     record: Annotated[bool, Option("--record", help="Merge the runs into results/.")] = False,
     recorded: Annotated[bool, Option("--recorded", help="Show the record; train nothing.")] = False,
+    overwrite: Overwrite = False,
 ) -> "Destination":
     from benchmark.reports.publish import Destination
 
-    return Destination(out, record, recorded)
+    return Destination(out, record, recorded, overwrite)

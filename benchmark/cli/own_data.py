@@ -10,9 +10,11 @@ from benchmark import files
 from benchmark.cli import options
 from benchmark.cli.models import training_options
 from benchmark.data.catalog import DATASETS
+from benchmark.data.readers.options import Reading
 from benchmark.messages import UserError, note
+from benchmark.outputs import Output
+from benchmark.progress import working
 from benchmark.runs.options import Execution
-from benchmark.userdata.options import Reading
 
 
 @options.with_options(reading=options.reading_options)
@@ -25,13 +27,15 @@ def inspect(
     ] = None,
     split: options.Split = None,
     as_is: options.AsIs = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Counts, the columns used, rows left out and why, and leaks."""
     from benchmark.data import defaults, inspection, loading
     from benchmark.reports.csv_files import csv_text
     from edugraph_core.protocol import UnsuitableError
 
-    files.protect([data, reading.skills], [export])
+    if export:
+        Output(export.parent, overwrite).check([export.name], [data, reading.skills])
     log = loading.load_data(data, reading)
     facts = inspection.inspect_log(log)
     print(json.dumps(facts) if as_json else inspection.describe(facts))
@@ -46,7 +50,8 @@ def inspect(
         except UnsuitableError as error:
             raise UserError(str(error)) from error
         loading.announce(clean, f", as exported to {export}")
-        files.write(export, csv_text(rows))
+        with working(f"writing {export}"):
+            Output(export.parent, overwrite).write({export.name: csv_text(rows)})
 
 
 @training_options
@@ -65,6 +70,7 @@ def compare(
     split: options.Split = None,
     preset: options.Preset = None,
     as_is: options.AsIs = False,
+    overwrite: options.Overwrite = False,
     out: options.Out = files.LATEST,
 ) -> None:
     """A leaderboard beside the reference models, under defaults that do not leak."""
@@ -75,7 +81,11 @@ def compare(
     from benchmark.runs.runner import Runner
 
     files.protect_record(out)
-    files.protect([*data, reading.skills], [predictions, *(out / name for name in FILES)])
+    Output(out, overwrite).check(FILES, [*data, reading.skills])
+    if predictions:
+        Output(predictions.parent, overwrite).check([predictions.name], [*data, reading.skills])
+        if predictions.resolve() in [(out / name).resolve() for name in FILES]:
+            raise UserError(f"compare writes {predictions} too; choose another --predictions")
     any_file = any(name not in DATASETS for name in data)
     logs = [
         load_data(name, Reading() if name in DATASETS and any_file else reading) for name in data
@@ -93,9 +103,11 @@ def compare(
         )
         runner.tracker.log_files({"compare.md": found.markdown()})
     print(found, end="")
-    found.write(out)
+    found.write(out, overwrite=overwrite)
     if predictions:
-        files.write(predictions, csv_text(found.predictions()))
+        with working(f"writing {predictions}"):
+            text = csv_text(found.predictions())
+        Output(predictions.parent, overwrite).write({predictions.name: text})
     note(f"Wrote {out}")
     raise Exit(bool(runner.failures))
 
@@ -109,13 +121,14 @@ def diagnose(
         Path | None, Option(help="Use the model saved here; train nothing.", metavar="DIR")
     ] = None,
     out: options.Out = files.LATEST,
+    overwrite: options.Overwrite = False,
     _: Annotated[bool, Option("--no-tracking", hidden=True)] = False,  # it never tracks
 ) -> None:
     """Each student's mastery of each skill, with a report and a model to use again."""
     from benchmark.diagnosis import result
 
-    files.protect([data, reading.skills], [out / name for name in result.FILES])
+    Output(out, overwrite).check(result.FILES, [data, reading.skills])
     found = result.diagnose(data, reading, model, load)
-    found.write(out)
+    found.write(out, overwrite=overwrite)
     print(found)
     note(f"Wrote {out}; open {out / 'report.html'}")

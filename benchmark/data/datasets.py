@@ -12,6 +12,7 @@ from benchmark.data.log import AnswerLog
 from benchmark.data.sources import SOURCES, fetch
 from benchmark.digests import digest, module_file, source_digest
 from benchmark.messages import choose
+from benchmark.progress import working
 
 
 def load_dataset(name: str) -> AnswerLog:
@@ -19,15 +20,18 @@ def load_dataset(name: str) -> AnswerLog:
     if dataset.base:
         base = load_dataset(dataset.base)
         inputs: list[object] = [base]
-        identity = [base.fingerprint, *base.skill_names]
+        names = base.files
+        identity = [names, base.fingerprint, *base.skill_names]
     else:
         paths = fetch(name) if name in SOURCES else []
-        inputs, identity = [*paths], [path.name for path in paths]  # `fetch` pins their contents
+        names = " ".join(path.name for path in paths)
+        inputs, identity = [*paths], [names]  # `fetch` pins their contents
     code = source_digest(module_file(dataset.reader.partition(":")[0]))
     cache = files.home() / "cache" / f"{name}-{digest(identity, code)}.safetensors"
     with suppress(OSError, SafetensorError):
         return AnswerLog.from_file(cache)
-    log = replace(resolve_name(dataset.reader)(*inputs), name=name)
+    with working(f"reading {name}"):
+        log = replace(resolve_name(dataset.reader)(*inputs), name=name, files=names)
     with suppress(OSError):  # a full disk only costs the next command some time
         files.write(cache, log.to_bytes())
     return log

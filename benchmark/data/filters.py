@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from benchmark.data.log import AnswerLog, build_log
+from edugraph_core.data import Mask
 
 
 class Filters:
@@ -15,7 +16,7 @@ class Filters:
         self.steps = [("read", len(rows))]
         self.notes: list[str] = []
 
-    def drop(self, unwanted: pd.Series, why: str) -> None:
+    def drop(self, unwanted: pd.Series | Mask, why: str) -> None:
         if unwanted.any():
             self.rows = self.rows[~unwanted]
         self.steps.append((why, len(self.rows)))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmark.data.leaks import repeats, twin_pairs
+from benchmark.data.leaks import met_before, repeats, twin_pairs
 from benchmark.data.log import SAME_ANSWER, UNTAGGED, AnswerLog
 from benchmark.data.splits import split_rows
 from benchmark.data.twins import MIN_SHARED
@@ -17,6 +17,7 @@ def inspect_log(log: AnswerLog) -> dict[str, Any]:
     steps = zip(log.steps, log.steps[1:], strict=False)
     return {
         "name": log.name,
+        "format": log.format,
         "students": log.domain.students,
         "questions": log.domain.questions,
         "skills": sum(name != UNTAGGED for name in log.skill_names),
@@ -29,7 +30,9 @@ def inspect_log(log: AnswerLog) -> dict[str, Any]:
         "twin_pairs": len(pairs),
         "twin_answers": int(np.isin(answers.student, pairs).sum()),
         "twins": [[log.student_ids[student] for student in pair] for pair in pairs],
-        "too_short_for_twins": int((np.bincount(answers.student[~repeated]) < MIN_SHARED).sum()),
+        "too_short_for_twins": int(
+            (np.bincount(answers.student[~met_before(log)]) < MIN_SHARED).sum()
+        ),
         "columns": log.reading.get("columns", {}),
         "rows_after": [list(step) for step in log.steps],
         "notes": log.account(),
@@ -43,6 +46,7 @@ def describe(facts: dict[str, Any]) -> str:
         f"{n['questions']} questions, {n['skills']} skills",
         f"{facts['correct'] / facts['answers']:.1%} are right; {n['timed_answers']} have a "
         f"response time; they are {'in' if facts['ordered'] else 'in no'} order",
+        *([f"Format: {facts['format']}"] if facts["format"] else []),
         *(f"Column for {role}: {name}" for role, name in facts["columns"].items() if name),
         f"Rows read: {facts['rows_after'][0][1]:,}",
         *(f"  {line}" for line in facts["notes"]),
@@ -65,10 +69,11 @@ def export_frame(log: AnswerLog, split: str, seed: int) -> pd.DataFrame:
     links = log.links().astype(str)
     links = links[links["skill"] != UNTAGGED]
     skills = links.groupby("question")["skill"].agg(";".join)
+    skills += np.where(skills.str.contains(r"[,|]|~~") & ~skills.str.contains(";"), ";", "")
     rows = log.frame().drop(columns="part", errors="ignore")
     rows.insert(3, "skills", rows["question"].astype(str).map(skills))
     if log.domain.ordered:
         rows["order"] = np.arange(len(rows))
     part = split_rows(log.answers, log.domain, split, seed, fixed_test=True, given=log.part)
     rows["split"] = np.array(["train", "validation", "test"])[part]
-    return rows.dropna(axis=1, how="all")
+    return rows.drop(columns=[] if log.has_questions else "question").dropna(axis=1, how="all")

@@ -5,22 +5,29 @@ import pandas as pd
 
 from benchmark.data.log import AnswerLog
 from benchmark.data.twins import find_twins
+from benchmark.progress import working
 from edugraph_core.data import Ids, Mask
 
 
 def repeats(log: AnswerLog) -> Mask:
-    """The rows whose student has answered that question before."""
+    """The rows whose student has answered that question before. A skill met again is no repeat."""
+    return met_before(log) & log.has_questions
+
+
+def met_before(log: AnswerLog) -> Mask:
     pair = log.answers.student * log.domain.questions + log.answers.question
     return pd.Index(pair).duplicated()
 
 
+@working("finding first attempts")
 def first_attempts(log: AnswerLog) -> AnswerLog:
     return log.keep(~repeats(log), "not the student's first attempt at the question")
 
 
+@working("looking for twin students")
 def twin_pairs(log: AnswerLog) -> Ids:
     """[pairs, 2]: the twin to keep, then the one with fewer answers, or the later id on a tie."""
-    pairs = find_twins(log.answers[~repeats(log)])
+    pairs = find_twins(log.answers[~met_before(log)])
     sizes = np.bincount(log.answers.student)[pairs]
     return np.where(sizes[:, :1] < sizes[:, 1:], pairs[:, ::-1], pairs)
 

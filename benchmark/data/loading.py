@@ -1,13 +1,14 @@
 """From whatever a user calls their data to a log."""
 
-from pathlib import Path
+import os
 from typing import Any
 
 from benchmark.data.catalog import DATASETS, LISTED
 from benchmark.data.datasets import load_dataset
 from benchmark.data.log import AnswerLog
+from benchmark.data.readers.options import Reading
 from benchmark.messages import UserError, note
-from benchmark.userdata.options import Reading
+from benchmark.progress import working
 
 
 def load_data(data: Any, reading: Reading) -> AnswerLog:
@@ -16,13 +17,14 @@ def load_data(data: Any, reading: Reading) -> AnswerLog:
         if reading != Reading(remembered=reading.remembered):
             raise UserError("options for reading apply to a file or a DataFrame only")
         return data if isinstance(data, AnswerLog) else load_dataset(data)
-    if isinstance(data, str) and not Path(data).exists():
+    if isinstance(data, str) and not os.path.exists(data):  # noqa: PTH110 (Path may raise)
         raise UserError(
             f"{data!r} is neither a file nor a data set; choose from: {', '.join(LISTED)}"
         )
-    from benchmark.userdata.reader import read_user_data
+    from benchmark.data.readers.reader import read_user_data
 
-    return read_user_data(data, reading)
+    with working("reading the data"):
+        return read_user_data(data, reading)
 
 
 def is_users(log: AnswerLog) -> bool:
@@ -33,5 +35,6 @@ def announce(log: AnswerLog, purpose: str = "") -> None:
     """Say what will be used, and account for every row that will not."""
     note(f"{log.name}{purpose}: {len(log):,} answers from {log.domain.students:,} students")
     columns = [f"{role}={name}" for role, name in log.reading.get("columns", {}).items() if name]
-    for line in [f"columns: {', '.join(columns)}"] * bool(columns) + log.account():
+    read = f"format: {log.format}" + f"; columns: {', '.join(columns)}" * bool(columns)
+    for line in [read] * bool(log.format) + log.account():
         note(f"  {line}")

@@ -40,6 +40,12 @@ class AnswerLog:
     """How values were interpreted, where there was a choice."""
     reading: dict[str, Any] = field(default_factory=dict)
     """For a user's file: the options that read it, with the column behind each role."""
+    format: str = ""
+    """For a user's file: the format that it was read as."""
+    files: str = ""
+    """For a named data set: the files that it was read from."""
+    has_questions: bool = True
+    """False where each skill stands for a question, so that a repeat is no second attempt."""
 
     def __len__(self) -> int:
         return len(self.answers)
@@ -81,8 +87,8 @@ class AnswerLog:
         if rows.all():
             return self
         kept = build_log(self.name, self.frame()[rows], self.links(), ordered=self.domain.ordered)
-        steps = *self.steps, (why, len(kept))
-        return replace(kept, steps=steps, notes=self.notes, reading=self.reading)
+        about = {n: getattr(self, n) for n in ("notes", "reading", "format", "has_questions")}
+        return replace(kept, steps=(*self.steps, (why, len(kept))), **about)
 
     def _arrays(self) -> dict[str, np.ndarray]:
         links = {"link_question": self.domain.link_question, "link_skill": self.domain.link_skill}

@@ -25,7 +25,7 @@ def read_assist0910(item_file: Path, *answer_files: Path) -> AnswerLog:
         {"question": items["item_id"], "skill": items["knowledge_code"].map(json.loads)}
     ).explode("skill")
     log = Filters(rows).finish("assist0910", links, ordered=False)
-    names = json.loads(Path(__file__).with_name("assist0910_skills.json").read_text())
+    names = json.loads(Path(__file__).with_name("assist0910_skills.json").read_text("utf-8"))
     return replace(log, skill_names=[names.get(code, f"Skill {code}") for code in log.skill_names])
 
 
@@ -33,7 +33,7 @@ def read_assist2017(skill_file: Path, *fold_files: Path) -> AnswerLog:
     """Four lines each: ids, questions, skills, answers. A question gets its commonest skill."""
     students = []
     for file in fold_files:
-        lines = [np.array(line.split(","), np.int64) for line in file.read_text().split()]
+        lines = [np.array(line.split(","), np.int64) for line in file.read_text("utf-8").split()]
         for ids, question, skill, correct in zip(*(lines[i::4] for i in range(4)), strict=True):
             students.append(
                 np.column_stack([np.full(len(skill), ids[1]), question, skill, correct])
@@ -44,7 +44,7 @@ def read_assist2017(skill_file: Path, *fold_files: Path) -> AnswerLog:
     counts = rows.groupby(["question", "skill"], as_index=False).size()
     links = counts.sort_values("size", ascending=False, kind="stable").drop_duplicates("question")
     log = Filters(rows).finish("assist2017", links, ordered=True)
-    names = {str(code): name for name, code in json.loads(skill_file.read_text()).items()}
+    names = {str(code): name for name, code in json.loads(skill_file.read_text("utf-8")).items()}
     return replace(log, skill_names=[names[code] for code in log.skill_names])
 
 

@@ -11,7 +11,9 @@ ASSISTMENTS_TERMS = (
     "ASSISTments data is for research only: cite Feng, Heffernan and Koedinger (2009), "
     "do not pass it on, and do not try to identify anyone."
 )
-TIMEOUT_SECONDS = 10
+TIMEOUT_SECONDS = 60
+"""For connecting, and for each wait on the next bytes."""
+RETRIES = 3
 
 
 @dataclass(frozen=True)
@@ -99,16 +101,15 @@ def _download(name: str, folder: Path, missing: list[str]) -> None:
     import pooch
 
     source = SOURCES[name]
-    pooch.get_logger().setLevel("WARNING")
+    pooch.get_logger().setLevel("INFO")  # names each file, and each new attempt
     note(f"Downloading {name} to {folder}. {source.terms}")
-    downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
+    downloader = pooch.HTTPDownloader(progressbar=True, chunk_size=2**14, timeout=TIMEOUT_SECONDS)
+    store = pooch.create(folder, source.url, registry=source.files, retry_if_failed=RETRIES)
     for done, file in enumerate(missing):
         try:
-            pooch.retrieve(
-                source.url + file, source.files[file], file, folder, downloader=downloader
-            )
+            store.fetch(file, downloader=downloader)
         except (OSError, ValueError) as error:
-            cause = type(error).__name__ if isinstance(error, OSError) else "its SHA-256 was wrong"
+            cause = str(error) if isinstance(error, OSError) else "its SHA-256 was wrong"
             urls = " ".join(source.url + absent for absent in missing[done:])
             raise UserError(
                 f"{name} is missing, and downloading {file} failed ({cause}). Put these files in "

@@ -6,11 +6,16 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, gammaln, log_expit
 
+from benchmark.data.lookalikes import Pairs, expected_lookalikes
 from edugraph_core.data import Answers, Floats, Ids
 
 AGREEMENT = 0.98
 FALSE_ALARM = 0.01
 """The chance, over all pairs together, of accusing an honest one."""
+NEAR = 0.88
+"""Pairs that agree this often, and less than twins, show how alike honest students can be."""
+LOOKALIKES = 0.05
+"""Twins are so alike that the log would hold fewer honest pairs like them than this."""
 MIN_SHARED = 30
 """Fewer shared questions than this are too few to tell."""
 BLOCK_ENTRIES = 4_000_000
@@ -22,8 +27,9 @@ def find_twins(first: Answers) -> Ids:
     """[pairs, 2], lower id first, from first attempts.
 
     Twins agree on 98% of the questions that they share, and that agreement must be beyond chance
-    in two ways: given how many each got wrong, and given how hard each question is. Without the
-    second, an exam of very easy and very hard questions would be full of twins.
+    in three ways: given how many each got wrong, given how hard each question is, and given how
+    alike this log's students of like skills are. Without the second, an exam of very easy and very
+    hard questions would be full of twins; without the third, an exam of yes-or-no skills would.
     """
     students = len(np.unique(first.student))
     first = first[np.bincount(first.student)[first.student] >= MIN_SHARED]
@@ -31,18 +37,27 @@ def find_twins(first: Answers) -> Ids:
         return np.empty((0, 2), np.int64)
     signs = sparse.csr_array((2.0 * first.correct - 1, (first.student, first.question)))
     limit = np.log(FALSE_ALARM / max(1, students * (students - 1) / 2))
-    found = [np.empty((0, 2), np.int64)]
     ability, difficulty = _rough_rasch(first)
-    for pairs in _close_pairs(signs):
-        one, other = signs[pairs[:, 0]], signs[pairs[:, 1]]
-        one, other = one * abs(other), other * abs(one)  # their shared questions only
-        by_counts = _log_chance_of_shared_errors(one, other)
-        by_difficulty = _log_chance_of_agreeing(one, other, ability[pairs], difficulty)
-        found.append(pairs[np.maximum(by_counts, by_difficulty) < limit])
-    return np.concatenate(found)
+
+    def beyond_one_ability(agreement: float) -> Pairs:
+        found = [Pairs(np.empty((0, 2), np.int64), *np.empty((2, 0), np.int64))]
+        for pairs in _close_pairs(signs, agreement):
+            one, other = (signs[pairs.students[:, side]] for side in (0, 1))
+            one, other = one * abs(other), other * abs(one)  # their shared questions only
+            by_counts = _log_chance_of_shared_errors(one, other)
+            by_difficulty = _log_chance_of_agreeing(one, other, ability[pairs.students], difficulty)
+            found.append(pairs.where(np.maximum(by_counts, by_difficulty) < limit))
+        return Pairs(*map(np.concatenate, zip(*found, strict=True)))
+
+    suspects = beyond_one_ability(AGREEMENT)
+    if not len(suspects.shared):
+        return suspects.students
+    near = beyond_one_ability(NEAR)
+    near = near.where(near.differ > (1 - AGREEMENT) * near.shared)
+    return suspects.students[expected_lookalikes(signs, suspects, near) < LOOKALIKES]
 
 
-def _close_pairs(signs: sparse.csr_array) -> Iterator[Ids]:
+def _close_pairs(signs: sparse.csr_array, agreement: float) -> Iterator[Pairs]:
     """Pairs that agree often enough, found a block of students at a time."""
     right, wrong = (signs > 0).astype(float), (signs < 0).astype(float)
     own = sparse.hstack([right, wrong], format="csr")
@@ -55,7 +70,7 @@ def _close_pairs(signs: sparse.csr_array) -> Iterator[Ids]:
         counts = (product.data if sparse.issparse(product) else product.ravel()).astype(np.int64)
         agree, differ = counts & (DIFFER - 1), counts // DIFFER
         shared = agree + differ
-        close = np.flatnonzero((shared >= MIN_SHARED) & (agree >= AGREEMENT * shared))
+        close = np.flatnonzero((shared >= MIN_SHARED) & (agree >= agreement * shared))
         if sparse.issparse(product):
             row, column = (
                 np.searchsorted(product.indptr, close, "right") - 1,
@@ -63,9 +78,10 @@ def _close_pairs(signs: sparse.csr_array) -> Iterator[Ids]:
             )
         else:
             row, column = np.divmod(close, signs.shape[0])
-        pairs = np.column_stack([row + start, column])[row + start < column]
-        for first in range(0, len(pairs), 20_000):
-            yield pairs[first : first + 20_000]
+        pairs = Pairs(np.column_stack([row + start, column]), shared[close], differ[close])
+        pairs = pairs.where(row + start < column)
+        for first in range(0, len(pairs.shared), 20_000):
+            yield pairs.where(np.arange(first, min(first + 20_000, len(pairs.shared))))
 
 
 def _log_chance_of_shared_errors(one: sparse.csr_array, other: sparse.csr_array) -> Floats:

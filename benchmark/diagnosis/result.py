@@ -11,16 +11,17 @@ import numpy as np
 import pandas as pd
 from jinja2 import Environment, PackageLoader
 
-from benchmark import files
 from benchmark.data.loading import announce, load_data
 from benchmark.data.log import AnswerLog
+from benchmark.data.readers.options import Reading
 from benchmark.diagnosis.mastery import typical_chances
 from benchmark.diagnosis.reuse import remembered, restore
 from benchmark.diagnosis.saved import DESCRIPTION, WEIGHTS, SavedModel
 from benchmark.diagnosis.training import train
 from benchmark.messages import UserError, note
+from benchmark.outputs import Output
+from benchmark.progress import working
 from benchmark.reports.csv_files import csv_text
-from benchmark.userdata.options import Reading
 from edugraph_core.data import Floats, Ids
 
 DEFAULT_MODEL = "gcdm-plus"
@@ -103,11 +104,12 @@ class Diagnosis:
             summary=self.summary, data=data | {"percent": percent, "counts": counts}
         )
 
-    def write(self, folder: str | Path) -> None:
+    @working("writing the diagnosis")
+    def write(self, folder: str | Path, *, overwrite: bool = False) -> None:
         summary = json.dumps(self.summary, indent=2, ensure_ascii=False) + "\n"
         texts = csv_text(self.mastery), csv_text(self.questions), summary, self.report()
-        files.write_all(
-            Path(folder), {**dict(zip(FILES, texts, strict=False)), **self.saved.files()}
+        Output(Path(folder), overwrite).write(
+            {**dict(zip(FILES, texts, strict=False)), **self.saved.files()}
         )
 
     def __str__(self) -> str:
@@ -126,6 +128,7 @@ class Diagnosis:
         return "\n".join(lines)
 
 
+@working("diagnosing")
 def diagnose(data: Any, reading: Reading, model: str | None, load: Path | None) -> Diagnosis:
     if load and model:
         raise UserError("choose one of --model and --load")
@@ -138,7 +141,7 @@ def diagnose(data: Any, reading: Reading, model: str | None, load: Path | None) 
             f"{log.name} is past the limit of {MAX_CELLS:,} student-skill pairs for diagnose"
         )
     if saved:
-        fitted, log = restore(saved, log)
+        fitted, log = restore(saved, log, relinked=reading.skills is not None)
     announce(log)
     if not saved:
         fitted, saved = train(log, model or DEFAULT_MODEL)

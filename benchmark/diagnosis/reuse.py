@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from benchmark.data.log import UNTAGGED, AnswerLog
+from benchmark.data.readers.options import Reading
 from benchmark.diagnosis.saved import SavedModel
 from benchmark.messages import UserError
 from benchmark.runs.seeding import seeded
 from benchmark.runs.settings import model_class
-from benchmark.userdata.options import Reading
 from edugraph_core.data import Domain
 
 
@@ -21,7 +21,7 @@ def remembered(reading: Reading, saved: SavedModel) -> Reading:
     return replace(reading, remembered=saved.reading.get("columns", {}), **options)
 
 
-def restore(saved: SavedModel, log: AnswerLog) -> tuple[Any, AnswerLog]:
+def restore(saved: SavedModel, log: AnswerLog, *, relinked: bool) -> tuple[Any, AnswerLog]:
     """The model on the log's students, and the log in the model's numbering.
 
     Questions and skills that the model has not seen come after its own, with weights of 0: they
@@ -36,6 +36,8 @@ def restore(saved: SavedModel, log: AnswerLog) -> tuple[Any, AnswerLog]:
         raise UserError(
             "the saved model weighs recent answers more, so the file needs an order or time column"
         )
+    if relinked:
+        _require_same_skills(saved, log)
     log = _renumbered(saved, log)
     with seeded(0):
         model = kind(kind.Config(**saved.settings), log.domain, log.answers)
@@ -49,6 +51,19 @@ def restore(saved: SavedModel, log: AnswerLog) -> tuple[Any, AnswerLog]:
         }
     )
     return model, log
+
+
+def _require_same_skills(saved: SavedModel, log: AnswerLog) -> None:
+    links = log.links().astype(str)
+    given = links[links["skill"] != UNTAGGED].groupby("question")["skill"].agg(list)
+    for question, own in zip(saved.questions, saved.question_skills, strict=True):
+        before = [saved.skills[k] for k in own]
+        now = given.get(question, before)
+        if {name.lower() for name in now} != {name.lower() for name in before}:
+            raise UserError(
+                f"--skills gives {question} the skills {', '.join(now)}, and the saved model has "
+                f"{', '.join(before)}; leave out --skills, or train afresh without --load"
+            )
 
 
 def _renumbered(saved: SavedModel, log: AnswerLog) -> AnswerLog:

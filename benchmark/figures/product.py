@@ -38,6 +38,10 @@ class Figures(Product):
     models = tuple(dict.fromkeys((*DOA_MODELS[:2], *GRAPH_MODELS)))
     datasets = GCDM_DATASETS
 
+    def files(self) -> list[str]:
+        made = [name for n in CAPTIONS for name in (_file(n), f"figure{n}.png")]
+        return ["figures.md", "figure8.csv", "figure10.csv", RUNS, *made]
+
     def mapped(self, selection: Selection) -> list[RunSpec]:
         """The runs whose vectors are shown. The paper draws them from its first data set."""
         return selection.paper_runs(GRAPH_MODELS, self.datasets[:1], "random")

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmark import files, registry
+from benchmark import registry
 from benchmark.audit.verdicts import with_interval
 from benchmark.data.splits import TEST
+from benchmark.outputs import Output
 from benchmark.reports.csv_files import csv_text
 from benchmark.reports.leaderboard import COLUMNS, TIDY, leaderboard, title
 from benchmark.reports.record import runs_frame, summarise
@@ -71,11 +72,11 @@ class Comparison:
             frames.append(rows.assign(**names, prediction=outcome.chance.astype(float).round(6)))
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
 
-    def write(self, folder: str | Path) -> None:
+    def write(self, folder: str | Path, *, overwrite: bool = False) -> None:
         latex = "\n".join(table.latex(heading) for heading, table in self.tables())
         frames = map(csv_text, (self.leaderboard, self.runs, self.differences))
         contents = self.markdown(), next(frames), latex, *frames
-        files.write_all(Path(folder), dict(zip(FILES, contents, strict=True)))
+        Output(Path(folder), overwrite).write(dict(zip(FILES, contents, strict=True)))
 
     def __str__(self) -> str:
         return self.markdown()

@@ -49,6 +49,9 @@ class DataTable(Product):
     datasets = GCDM_DATASETS
     numbers = "numbers/datasets.csv"
 
+    def files(self) -> list[str]:
+        return ["table1.md", "table1.csv", self.numbers]
+
     def measure(self, runner: Runner, selection: Selection) -> Numbers:
         chosen = selection.datasets_of(self.datasets)
         rows = [{"dataset": name, **statistics(selection.log(name))} for name in chosen]

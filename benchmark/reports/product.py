@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from benchmark.files import Files
-from benchmark.reports.record import Record
+from benchmark.reports.record import RUNS, Record
 from benchmark.reports.selection import Selection
 from benchmark.runs.runner import Runner
 from benchmark.runs.spec import RunSpec
@@ -28,6 +28,10 @@ class Product(ABC):
     """Its command, and the stem of its Markdown file."""
     models: Sequence[str] = ()
     datasets: Sequence[str] = ()
+
+    def files(self) -> list[str]:
+        """All that it may write, so that a user's own file is found before any work."""
+        return [f"{self.name}.md", f"{self.name}.csv", RUNS]
 
     def applies(self, selection: Selection) -> bool:
         has_models = not self.models or bool(selection.models_of(self.models))

@@ -8,10 +8,12 @@ from filelock import FileLock
 
 from benchmark import files, registry
 from benchmark.messages import UserError, note
-from benchmark.reports.product import README, Product, render
+from benchmark.outputs import Output
+from benchmark.progress import working
+from benchmark.reports.product import Product, render
 from benchmark.reports.products import recorded_texts
 from benchmark.reports.quotes import requoted
-from benchmark.reports.record import AUDIT_RUNS, CELL, RUNS, Record
+from benchmark.reports.record import AUDIT_RUNS, CELL, RUNS, SOURCES, Record, sources_frame
 from benchmark.reports.selection import Selection
 from benchmark.runs.runner import Runner
 
@@ -23,6 +25,7 @@ class Destination:
     """Merge the new runs into the record."""
     recorded: bool = False
     """Render from the record, and train nothing."""
+    overwrite: bool = False
 
     def __post_init__(self) -> None:
         if self.record and self.recorded:
@@ -46,19 +49,23 @@ def publish(
         )
     if destination.record and (set(selection.datasets) & {"simulated"} or not _built_in(selection)):
         raise UserError("the record holds the project's own models on real data only")
-    readme = destination.out / "README.md"
-    if len(chosen) > 1 and readme.exists() and not readme.read_bytes().startswith(README.encode()):
-        raise UserError(f"{readme} is not ours to replace; choose another --out")
+    output = Output(destination.out, destination.overwrite)
+    names = [name for product in chosen for name in product.files()]
+    output.check([*names, SOURCES, *["README.md"] * (len(chosen) > 1)])
     record = Record(files.RECORD if destination.recorded else None)
     if not destination.recorded:
         runner.run(spec for product in chosen for spec in product.runs(selection))
         for product in chosen:
-            for name, rows in product.measure(runner, selection).items():
+            with working(f"measuring {product.name}"):
+                numbers = product.measure(runner, selection)
+            for name, rows in numbers.items():
                 record.merge(name, rows)
+        if len(sources := sources_frame(selection.logs.values())):
+            record.merge(SOURCES, sources)
     texts = render(chosen, record, selection)
     print("\n".join(texts[f"{product.name}.md"] for product in chosen), end="", flush=True)
     made = {**texts, **_pictures(chosen, record, selection)}
-    files.write_all(destination.out, {**record.new, **made})
+    output.write({**record.new, **made})
     runner.tracker.log_files(made)
     note(f"Wrote {destination.out}")
     for line in distance_from_record(record):
@@ -73,6 +80,7 @@ def _built_in(selection: Selection) -> bool:
     return not any(registry.entry(model).source for model in selection.models)
 
 
+@working("drawing")
 def _pictures(products: Sequence[Product], record: Record, selection: Selection) -> files.Files:
     return {k: v for product in products for k, v in product.draw(record, selection).items()}
 

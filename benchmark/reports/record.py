@@ -5,12 +5,15 @@ from pathlib import Path
 
 import pandas as pd
 
+from benchmark.data.log import AnswerLog
 from benchmark.messages import UserError
 from benchmark.reports.csv_files import csv_text, parse_csv
 from benchmark.runs.result import Result
 
 RUNS = "runs.csv"
 AUDIT_RUNS = "audit-runs.csv"
+SOURCES = "sources.csv"
+"""The files behind each fingerprint."""
 CELL = ["model", "dataset", "split", "preset"]
 IDENTITY = [*CELL, "seed", "claim", "protocol", "rival", "leak"]
 """The columns that, where a file has them, say which row a newer one replaces."""
@@ -37,6 +40,7 @@ class Record:
         """Add rows, replacing any older ones with the same identity."""
         rows = parse_csv(csv_text(rows))
         keys = [column for column in IDENTITY if column in rows]
+        keys += ["fingerprint"] * (name == SOURCES)
         if keys and name in self:
             old = self[name]
             replaced = pd.MultiIndex.from_frame(old[keys]).isin(
@@ -50,6 +54,18 @@ def recorded_runs(record: Record) -> pd.DataFrame:
     """The papers' runs and then the audit's, each once."""
     both = [record[RUNS], *([record[AUDIT_RUNS]] if AUDIT_RUNS in record else [])]
     return pd.concat(both, ignore_index=True).drop_duplicates([*CELL, "seed"])
+
+
+def sources_frame(logs: Iterable[AnswerLog]) -> pd.DataFrame:
+    rows = [(log.name, log.fingerprint, log.files) for log in logs if log.files]
+    return pd.DataFrame(rows, columns=["dataset", "fingerprint", "files"])
+
+
+def recorded_files(record: Record, fingerprint: str) -> str | None:
+    if SOURCES not in record:
+        return None
+    sources = record[SOURCES]
+    return next(iter(sources["files"][sources["fingerprint"] == fingerprint]), None)
 
 
 def runs_frame(results: Iterable[Result]) -> pd.DataFrame:

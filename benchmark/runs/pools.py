@@ -8,6 +8,8 @@ from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any, Protocol
 
+import psutil
+
 from benchmark.runs.fitting import Outcome, fit_and_score
 from benchmark.runs.job import Job
 
@@ -84,8 +86,11 @@ def _follow_parent(parent: int) -> None:
     process_executor._MAX_MEMORY_LEAK_SIZE = 2**32  # loky takes torch's heap for a leak
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
 
+    first_parent = os.getppid()
+
     def watch() -> None:
-        while os.getppid() == parent:
+        # An orphan gets a new parent's id, except on Windows.
+        while os.getppid() == first_parent and psutil.pid_exists(parent):
             time.sleep(0.2)
         os._exit(1)
 

@@ -8,11 +8,11 @@ from dataclasses import replace
 from typing import Any, Self
 
 from benchmark.messages import UserError, note
+from benchmark.progress import Progress, working
 from benchmark.runs.cluster import Cluster
 from benchmark.runs.fitting import Outcome
 from benchmark.runs.options import Execution
 from benchmark.runs.pools import Pool, ThisProcess, Workers
-from benchmark.runs.progress import Progress
 from benchmark.runs.result import Result
 from benchmark.runs.spec import RunSpec
 from benchmark.runs.store import Store
@@ -74,7 +74,7 @@ class Runner:
         refuse_unsuitable(waiting)
         pool = self._pool(len(waiting))
         running: dict[Future[Outcome], RunSpec] = {}
-        with Progress(len(waiting)) as progress:
+        with Progress(len(waiting)).shown() as progress:
             while waiting or running:
                 ready = [s for s in waiting if s.parent is None or s.parent.key in self.ended]
                 for spec in ready[: max(0, pool.slots - len(running))]:
@@ -122,6 +122,7 @@ class Runner:
         return self._result(spec)
 
 
+@working("checking the splits")
 def refuse_unsuitable(specs: Sequence[RunSpec]) -> None:
     """Stop before any training if a model cannot take its data or settings."""
     for spec in {(s.label, s.log, s.split): s for s in specs}.values():

@@ -13,7 +13,7 @@ import benchmark
 from benchmark.runs.fitting import fit_and_score
 from benchmark.runs.spec import RunSpec
 
-from support.files import PLUGIN, answer_table, save
+from support.files import FIXTURES, PLUGIN, answer_table, save
 
 RUN = "run --no-tracking --json --seeds 0"
 SPLIT = np.tile(["train"] * 14 + ["valid"] * 3 + ["test"] * 3, 40)
@@ -115,11 +115,14 @@ def test_tuning_is_saved_by_model_data_and_split(cli):
 
 
 def test_a_preset_saved_by_the_first_release_is_still_found_and_used():
-    saved = Path(__file__).parent / "saved-format-1"
+    saved = FIXTURES / "saved-format-1"
     (preset,) = Path(shutil.copytree(saved / "presets", "home/presets")).iterdir()
     row = benchmark.evaluate("irt", saved / "answers.csv", seeds=[0]).iloc[0]
     assert row["trials"] == 3
-    assert json.loads(preset.read_text())["settings"].items() <= json.loads(row["settings"]).items()
+    assert (
+        json.loads(preset.read_text("utf-8"))["settings"].items()
+        <= json.loads(row["settings"]).items()
+    )
 
 
 def test_a_poor_trial_is_pruned():
@@ -136,7 +139,7 @@ def test_compare_ranks_the_kinds_apart_on_rows_that_do_not_leak(cli):
     assert "not the student's first attempt" in result.err
     assert r"a\|b_c.csv: diagnosis models, future split" in result.out
     assert "tracing models, student split, 152 test answers (too few to rank on)" in result.out
-    assert r"a\textbar{}b\_c.csv" in Path("out/compare.tex").read_text()
+    assert r"a\textbar{}b\_c.csv" in Path("out/compare.tex").read_text("utf-8")
 
     predictions, runs = (
         pd.read_csv("p.csv"),

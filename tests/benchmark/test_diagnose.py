@@ -11,14 +11,14 @@ from playwright.sync_api import sync_playwright
 import benchmark
 from benchmark.messages import UserError
 
-from support.files import answer_table, save
+from support.files import FIXTURES, answer_table, save
 
 NAMES = {"s0": "<script>alert(1)</script>", "s1": "=1+1", "s2": "a|b", "s3": "007"}
 SKILL = "</script><img src=x onerror=alert(2)>"
 TABLE = answer_table(students=50, answers=15).replace({"student": NAMES})
 TABLE["skills"] = TABLE["skills"].str.replace("skill 3", SKILL)
 TABLE = TABLE.rename(columns={"student": "who"})
-FORMAT_1 = Path(__file__).parent / "saved-format-1"
+FORMAT_1 = FIXTURES / "saved-format-1"
 
 
 @pytest.fixture(scope="module")
@@ -43,13 +43,15 @@ def test_outputs_carry_the_users_ids_and_count_every_answer(saved):
     assert (rows["thin"] == (rows["answers"] < 3)).all()
     questions = pd.read_csv(saved / "questions.csv")
     assert questions["difficulty"].corr(questions["share_correct"]) < -0.8
-    assert json.loads((saved / "summary.json").read_text())["held_out"]["rasch"]["auc"] > 0.5
-    assert "a|b" not in (saved / "model.json").read_text()
+    assert json.loads((saved / "summary.json").read_text("utf-8"))["held_out"]["rasch"]["auc"] > 0.5
+    assert "a|b" not in (saved / "model.json").read_text("utf-8")
 
 
 def test_unchanged_answers_give_unchanged_mastery(cli, saved):
     cli(f"diagnose --load {saved} --out again", save(TABLE))
-    assert Path("again/mastery.csv").read_text() == (saved / "mastery.csv").read_text()
+    assert Path("again/mastery.csv").read_text("utf-8") == (saved / "mastery.csv").read_text(
+        "utf-8"
+    )
 
     newcomer = TABLE[:4].assign(
         who="new", question=["q1", "q2", "x", "y"], skills=["", "", "skill 1", "novel"]
@@ -125,3 +127,11 @@ def test_the_report_in_a_real_browser(saved):
         assert page.locator("#skills tbody tr").count() == 3
         assert page.locator("img").count() == 0
     assert events == []
+
+
+def test_skills_that_contradict_the_saved_model_stop_it(cli, saved):
+    links = TABLE[["question", "skills"]].drop_duplicates()
+    line = f"diagnose {save(TABLE.drop(columns='skills'))} --load {saved} --skills"
+    cli(line, save(links, "same.csv"))
+    links.loc[links["question"] == "q0", "skills"] = "skill 2"
+    assert "gives q0 the skills skill 2" in cli(line, save(links, "other.csv"), code=2).err

@@ -18,6 +18,7 @@ from benchmark import files
 
 from support.files import PLUGIN, save
 
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 LINE = "run mine simulated --plugin mine.py --json --seeds 0,1,2"
 
 
@@ -138,7 +139,7 @@ def test_a_failed_write_keeps_the_old_file(monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: os.write(-1, b""))
     with pytest.raises(OSError, match="Bad file"):
         files.write(table, "new")
-    assert table.read_text() == "old"
+    assert table.read_text("utf-8") == "old"
 
 
 def test_two_commands_share_a_store_and_mlflow_gets_both(monkeypatch):
@@ -171,9 +172,12 @@ def free_port():
 
 def test_a_dead_mlflow_server_costs_one_warning(cli, monkeypatch):
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{free_port()}")
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
     monkeypatch.delenv("MLFLOW_DISABLE_TELEMETRY", raising=False)
     result = cli(LINE)
     assert (result.err.count("warning"), len(areas(result.out))) == (1, 3)
+    assert "Connection refused" in result.err
+    assert "3 runs wait" in result.err
     assert os.environ["MLFLOW_DISABLE_TELEMETRY"] == "true"
 
 

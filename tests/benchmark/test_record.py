@@ -25,7 +25,8 @@ def record(cli, monkeypatch):
     """A project folder whose record holds two seeds of IRT."""
     log = simulate(80, 20, 2, 20).log
     monkeypatch.setattr(
-        "benchmark.reports.selection.load_dataset", lambda name: replace(log, name=name)
+        "benchmark.reports.selection.load_dataset",
+        lambda name: replace(log, name=name, files="a.zip"),
     )
     monkeypatch.setattr(files, "RECORD", Path("project/results").absolute())
     monkeypatch.setattr(files, "IN_CHECKOUT", True)
@@ -47,22 +48,22 @@ def test_a_table_is_a_pure_function_of_the_record(cli, record):
     expected = runs["auc"].mean(), runs["auc"].std(), 2, 0.681, runs["auc"].mean() - 0.681
     assert tuple(cell.iloc[3:]) == pytest.approx(expected, abs=1e-5)
     shown = cli("table2 --recorded").out
-    assert shown == (record / "table2.md").read_text()
+    assert shown == (record / "table2.md").read_text("utf-8")
     assert "(2 of 5 seeds)" in shown
-    assert f"-->{runs['auc'].mean():.3f}<!--" in Path("project/README.md").read_text()
+    assert f"-->{runs['auc'].mean():.3f}<!--" in Path("project/README.md").read_text("utf-8")
 
 
 def test_only_record_changes_the_record_and_it_merges_run_by_run(cli, record):
-    before = (record / "runs.csv").read_text()
+    before = (record / "runs.csv").read_text("utf-8")
     result = cli(f"table2 {CHOSEN} --seeds 1,2")
     assert (
         "1 of 2 runs are in the record's runs.csv; the largest difference in AUC is 0.0000"
         in result.err
     )
-    assert (record / "runs.csv").read_text() == before
+    assert (record / "runs.csv").read_text("utf-8") == before
     cli(f"table2 {CHOSEN} --out {record}", code=2)
     cli(f"table2 {CHOSEN} --seeds 1,2 --record")
-    assert (record / "runs.csv").read_text().startswith(before)
+    assert (record / "runs.csv").read_text("utf-8").startswith(before)
     assert pd.read_csv(record / "runs.csv")["seed"].tolist() == [0, 1, 2]
 
 
@@ -98,7 +99,7 @@ def test_question_ids_shifted_by_one_trip_check(cli, record, monkeypatch):
 @pytest.mark.parametrize("page", ["results/table2.md", "results/table2.csv", "README.md"])
 def test_an_edited_table_or_quote_trips_check(cli, record, page):
     path = record.parent / page
-    save(path.read_text().replace("0.", "1.", 1), path)
+    save(path.read_text("utf-8").replace("0.", "1.", 1), path)
     assert f"{path.name} differs" in check(cli, record, 1)
 
 
@@ -110,11 +111,24 @@ def test_a_changed_preset_trips_check(cli, record, monkeypatch):
 def test_changed_or_missing_data_fails_check(cli, record, monkeypatch):
     other = simulate(80, 20, 2, 20, seed=1).log
     monkeypatch.setattr(
-        "benchmark.reports.selection.load_dataset", lambda name: replace(other, name=name)
+        "benchmark.reports.selection.load_dataset",
+        lambda name: replace(other, name=name, files="a.zip"),
     )
     assert "the data was" in check(cli, record, 1)
     monkeypatch.setattr("benchmark.reports.selection.load_dataset", load_dataset)
     assert "assist0910 is missing" in cli(f"check --results {record}", code=2).err
+
+
+def test_a_log_that_differs_by_its_source_alone_is_no_regression(cli, record, monkeypatch):
+    assert pd.read_csv(record / "sources.csv")["files"].tolist() == ["a.zip"]
+    log = simulate(80, 20, 2, 20).log
+    log.answers.correct[:8] = 1 - log.answers.correct[:8]
+    monkeypatch.setattr(
+        "benchmark.reports.selection.load_dataset",
+        lambda name: replace(log, name=name, files="extract.csv"),
+    )
+    said = cli(f"check --results {record}").err
+    assert "recorded from a.zip, and is now read from extract.csv" in said
 
 
 def test_a_cell_with_a_failed_run_has_no_mean():

@@ -20,7 +20,7 @@ with tempfile.TemporaryDirectory() as folder:
     subprocess.run(command, check=True, env=os.environ | WORKER_ENVIRONMENT)
     timings = pd.DataFrame(
         case["extra_info"] | {"seconds": case["stats"]["min"] * case["extra_info"]["scale"]}
-        for case in json.loads(report.read_text())["benchmarks"]
+        for case in json.loads(report.read_text("utf-8"))["benchmarks"]
     ).drop(columns="scale")
 
 ours = timings["peer"] == "ours"

@@ -7,6 +7,10 @@ import pandas as pd
 
 from benchmark.data.simulated import simulate
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+EXPORTS = FIXTURES / "exports"
+"""One made-up class in the shapes that real systems export."""
+
 
 def answer_table(students=40, answers=20, seed=0):
     """A log as a tutoring system would export it, one row an answer, an hour apart."""
