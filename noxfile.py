@@ -94,6 +94,12 @@ def speed(session: nox.Session) -> None:
 
 
 @nox.session
+def latency(session: nox.Session) -> None:
+    """How quickly a restored model observes and predicts. Writes results/serving.csv."""
+    session.run(environment(session), "tests/speed/serving.py")
+
+
+@nox.session
 def scale(session: nox.Session) -> None:
     """Time and memory on one and ten million simulated answers. Writes results/scale.csv."""
     session.run(environment(session), "tests/speed/scale.py", *session.posargs)

@@ -1,12 +1,12 @@
-"""The harness: files -> answer log -> split -> model -> run record -> tables and verdicts."""
+"""The harness: file -> answer log -> split -> fitted model -> predictions -> record -> table."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from benchmark.api import UserError, compare, diagnose, evaluate, load, register
+    from benchmark.api import UserError, compare, diagnose, evaluate, fit, load, register, restore
 
-__all__ = ["UserError", "compare", "diagnose", "evaluate", "load", "register"]
+__all__ = ["UserError", "compare", "diagnose", "evaluate", "fit", "load", "register", "restore"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,27 +1,29 @@
-"""The Python interface: `load`, `evaluate`, `compare`, `diagnose` and `register`."""
+"""The Python interface."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
-from benchmark import comparison
-from benchmark.data.catalog import SEEDS
-from benchmark.data.loading import load_data
+from benchmark.data.loading import announce, is_users, load_data
 from benchmark.data.log import AnswerLog
 from benchmark.data.readers.options import Reading
-from benchmark.diagnosis import result
-from benchmark.diagnosis.result import Diagnosis
-from benchmark.evaluation import base_spec, seeded_specs
-from benchmark.messages import UserError
-from benchmark.plugins import register
-from benchmark.reports.comparison import Comparison
-from benchmark.reports.record import runs_frame
+from benchmark.messages import UserError, choose
+from benchmark.models.plugins import register
+from benchmark.reports.leaderboards import Comparison
 from benchmark.runs.options import Execution
 from benchmark.runs.runner import Runner
+from benchmark.studies.comparison import Contest
+from benchmark.studies.evaluation import base_specs, chosen_splits, seeded_specs
+from benchmark.studies.record import runs_frame
 
-__all__ = ["UserError", "compare", "diagnose", "evaluate", "load", "register"]
+if TYPE_CHECKING:  # these import torch
+    from benchmark.serving.diagnose.result import Diagnosis
+    from benchmark.serving.fitted import FittedModel
+
+__all__ = ["UserError", "compare", "diagnose", "evaluate", "fit", "load", "register", "restore"]
 
 Data: TypeAlias = str | Path | pd.DataFrame | AnswerLog
 
@@ -32,29 +34,41 @@ def load(data: Data, **reading: Any) -> AnswerLog:
 
 
 def _runner(name: str, execution: Mapping[str, Any]) -> Runner:
+    for option in execution:
+        choose(option, [field.name for field in fields(Execution)], "option")
     return Runner(name, Execution(**{"tracking": False, **execution}))
+
+
+def _changes(settings: Mapping[str, Any] | None) -> list[str]:
+    if not isinstance(settings, Mapping | None):
+        raise UserError(f"settings must map names to values, not be {settings!r}")
+    return [f"{key}={value}" for key, value in (settings or {}).items()]
 
 
 def evaluate(
     model: str,
     data: Data,
     *,
-    seeds: Sequence[int] = SEEDS,
+    seeds: Sequence[int] | None = None,
     split: str | None = None,
+    folds: int | None = None,
+    train_fraction: float | Sequence[float] | None = None,
+    support: int | Sequence[int] | None = None,
+    window: int | None = None,
     preset: str | None = None,
     settings: Mapping[str, Any] | None = None,
     validation: bool = False,
     as_is: bool = False,
     **execution: Any,
 ) -> pd.DataFrame:
-    """Train one model, and return a row of `runs.csv` for each seed.
+    """Train one model, and return a row of `runs.csv` for each seed or fold, and point of a curve.
 
     `execution` takes `jobs`, `device`, `fresh`, `scheduler` and `tracking`, which is off here.
     """
-    changes = [f"{key}={value}" for key, value in (settings or {}).items()]
-    base = base_spec(model, load(data), split=split, changes=changes, as_is=as_is)
+    splits = chosen_splits(split, folds, train_fraction, support, window)
+    bases = base_specs(model, load(data), splits, changes=_changes(settings), as_is=as_is)
     with _runner("evaluate", execution) as runner:
-        results = runner.run(seeded_specs(base, seeds, preset, validation))
+        results = runner.run(s for b in bases for s in seeded_specs(b, seeds, preset, validation))
     if failed := [str(run) for run in results if run.error]:
         raise RuntimeError("; ".join(failed))
     return runs_frame(results)
@@ -64,29 +78,58 @@ def compare(
     *data: Data,
     models: Sequence[str] = (),
     against: str | None = None,
-    seeds: Sequence[int] = SEEDS,
+    seeds: Sequence[int] | None = None,
     split: str | None = None,
+    folds: int | None = None,
+    train_fraction: float | Sequence[float] | None = None,
+    support: int | Sequence[int] | None = None,
+    window: int | None = None,
     preset: str = "tuned",
     as_is: bool = False,
     **execution: Any,
 ) -> Comparison:
     """Rank models beside the reference ones, under defaults that do not leak."""
+    contest = Contest(
+        splits=chosen_splits(split, folds, train_fraction, support, window),
+        models=[models] if isinstance(models, str) else models,
+        against=against,
+        seeds=seeds,
+        preset=preset,
+        as_is=as_is,
+    )
     logs = [load(item) for item in data]
     with _runner("compare", execution) as runner:
-        return comparison.compare(
-            logs,
-            runner,
-            models=models,
-            against=against,
-            seeds=seeds,
-            split=split,
-            preset=preset,
-            as_is=as_is,
-        )
+        return Comparison(*contest.run(logs, runner))
+
+
+def fit(
+    model: str,
+    data: Data,
+    *,
+    seed: int = 0,
+    preset: str = "tuned",
+    settings: Mapping[str, Any] | None = None,
+) -> "FittedModel":
+    """Train a model on all the answers. It knows their students, and can observe others."""
+    from benchmark.serving import training
+
+    log = training.without_test_rows(load(data))
+    if is_users(log):
+        announce(log)
+    return training.fit(model, log, seed=seed, changes=_changes(settings), preset=preset)
+
+
+def restore(folder: str | Path) -> "FittedModel":
+    """A model that `fit` or `diagnose` saved. It knows no student until it observes them."""
+    from benchmark.serving.fitted import FittedModel
+
+    return FittedModel.restore(Path(folder))
 
 
 def diagnose(
     data: Data, *, model: str | None = None, load: str | Path | None = None, **reading: Any
-) -> Diagnosis:
+) -> "Diagnosis":
     """Each student's mastery of each skill. With `load`, a saved model is used as it is."""
+    from benchmark.serving.diagnose import result
+
     return result.diagnose(data, Reading.of(reading), model, Path(load) if load else None)

@@ -1,7 +1,10 @@
 """The arrays that a model is given."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,18 +25,60 @@ class Answers:
     seconds: Floats
     """The response time as logged; NaN where it is unknown."""
 
+    timestamp: Floats = field(default_factory=lambda: np.empty(0))
+    """Seconds since 1970; NaN where they are unknown."""
+
+    def __post_init__(self) -> None:
+        if len(self.timestamp) != len(self):
+            object.__setattr__(self, "timestamp", np.broadcast_to(np.nan, len(self)))
+
     def __len__(self) -> int:
         return len(self.student)
 
     def __getitem__(self, rows: Ids | Mask | slice) -> "Answers":
-        return Answers(
-            self.student[rows], self.question[rows], self.correct[rows], self.seconds[rows]
-        )
+        columns: Any = self.student, self.question, self.correct, self.seconds, self.timestamp
+        is_known = self.timestamp.strides != (0,)  # one NaN for all rows takes no memory
+        return Answers(*(column[rows] for column in columns[: 4 + is_known]))
 
-    def hidden(self) -> Self:
+    @classmethod
+    def unanswered(cls, student: Ids, question: Ids) -> "Answers":
+        unknown = np.full(len(student), np.nan, np.float32)
+        return cls(student, question, unknown, unknown)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Answers"]) -> "Answers":
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        return cls(*map(np.concatenate, columns))
+
+    def hidden(self) -> "Answers":
         """The same student-question pairs without their outcomes or times."""
-        unknown = np.full(len(self), np.nan, np.float32)
-        return replace(self, correct=unknown, seconds=unknown)
+        return self.unanswered(self.student, self.question)
+
+    def prefixes(self, student: Ids, seen: Ids, then: Ids | None = None) -> "Answers":
+        """The first `seen[i]` answers of `student[i]`, as student i. Students must be sorted here.
+
+        With `then`, each ends in one more row: that question, with an outcome that means nothing.
+        """
+        owner, row = ranges(np.searchsorted(self.student, student), seen)
+        found = replace(self[row], student=owner)
+        if then is None:
+            return found
+        last = replace(
+            self.unanswered(np.arange(len(then)), then), correct=np.zeros_like(then, "f")
+        )
+        both = self.joined([found, last])
+        return both[np.argsort(both.student, kind="stable")]
+
+
+class Asked(NamedTuple):
+    """Questions to predict, each for a student who has given the first `seen` of their answers."""
+
+    student: Ids
+    seen: Ids
+    question: Ids
+
+    def take(self, rows: Ids | Mask | slice) -> "Asked":
+        return Asked(*(column[rows] for column in self))
 
 
 @dataclass(frozen=True)
@@ -53,9 +98,14 @@ class Domain:
     def nodes(self) -> int:
         return self.students + self.questions + self.skills
 
+    @cached_property
+    def link_start(self) -> Ids:
+        """[questions + 1]: where each question's links begin."""
+        return np.searchsorted(self.link_question, np.arange(self.questions + 1))
+
     def skills_of(self, question: Ids) -> tuple[Ids, Ids]:
         """One (position in `question`, skill) pair for each skill of each question."""
-        start = np.searchsorted(self.link_question, np.arange(self.questions + 1))
+        start = self.link_start
         owner, link = ranges(start[question], start[question + 1] - start[question])
         return owner, self.link_skill[link]
 
@@ -63,6 +113,19 @@ class Domain:
         """One (row, cell) pair for each skill of each answer. A cell is a student on a skill."""
         row, skill = self.skills_of(answers.question)
         return row, answers.student[row] * self.skills + skill
+
+
+def stand_in(domain: Domain, students: int) -> Answers:
+    """Made-up rows to build a model on, whose state will then replace what it took from them."""
+    row = np.arange(2 * students)
+    correct = (row % 2).astype(np.float32)
+    return Answers(row // 2, row % 2 % domain.questions, correct, correct + 10)
+
+
+def pieces(cost: Ids, most: int) -> Iterator[slice]:
+    """Runs of items whose costs add up to about `most`, each with one item at least."""
+    ends = np.flatnonzero(np.diff((np.cumsum(cost) - cost) // most)) + 1
+    return (slice(*edges) for edges in pairwise([0, *ends.tolist(), len(cost)]))
 
 
 def ranges(start: Ids, length: Ids) -> tuple[Ids, Ids]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from edugraph_core.data import Answers, Floats
 from edugraph_core.training import GradientModel
@@ -22,7 +23,7 @@ class Pairs(NamedTuple):
 
 
 class DiagnosisModel(GradientModel):
-    """Subclasses define `forward(pairs: Pairs) -> logits`."""
+    """Subclasses define `forward(pairs: Pairs)`: from ids [batch] to logits [batch]."""
 
     def batches(self) -> Iterator[tuple[Pairs, Tensor]]:
         train = self.train_answers
@@ -35,12 +36,19 @@ class DiagnosisModel(GradientModel):
         for student, question, correct, row in zip(*parts, strict=True):
             yield Pairs(student, question, row), correct
 
+    def own_losses(self) -> Iterator[Tensor]:
+        outcomes = self.tensor(self.train_answers.correct).split(PREDICTION_BATCH)
+        for pairs, correct in zip(self._pairs(self.train_answers), outcomes, strict=True):
+            yield binary_cross_entropy_with_logits(self(pairs), correct, reduction="sum")
+
     @torch.no_grad()
     def predict(self, answers: Answers) -> Floats:
         self.eval()
+        return torch.cat([self(pairs) for pairs in self._pairs(answers)]).sigmoid().cpu().numpy()
+
+    def _pairs(self, answers: Answers) -> Iterator[Pairs]:
         students, questions = (
             torch.tensor(column, device=self.device).split(PREDICTION_BATCH)
             for column in (answers.student, answers.question)
         )
-        logits = [self(Pairs(s, q)) for s, q in zip(students, questions, strict=True)]
-        return torch.cat(logits).sigmoid().cpu().numpy()
+        return map(Pairs, students, questions)

@@ -1,18 +1,20 @@
 """What the harness asks of every model, and how a model declares its settings."""
 
+import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from edugraph_core.data import Answers, Domain, Floats
+from edugraph_core.data import Answers, Asked, Domain, Floats, pieces
 
 Validate = Callable[[float], float]
 """Takes an epoch's training loss and returns the model's validation score; higher is better.
 
-The validation rows stay with the harness, so a model cannot train on them by mistake.
+The validation rows stay with the harness, so a model cannot train on them by mistake. Where
+there are none, the score rises with every epoch, so that the last one is kept.
 """
 
 Weights = dict[str, np.ndarray]
@@ -20,6 +22,17 @@ Weights = dict[str, np.ndarray]
 
 class UnsuitableError(ValueError):
     """The settings or the data do not suit this model. The message says why."""
+
+
+def without_validation() -> Validate:
+    epochs = itertools.count()
+    return lambda _loss: next(epochs)
+
+
+def padded_to(array: np.ndarray, shape: Sequence[int], mode: str = "constant") -> np.ndarray:
+    """`array` with zeros, or with its means, after its end along each axis that is too short."""
+    growth = [(0, new - old) for old, new in zip(array.shape, shape, strict=True)]
+    return np.pad(array, growth, mode) if array.shape != tuple(shape) else array  # type: ignore[call-overload]
 
 
 def require(condition: bool, message: str) -> None:
@@ -76,3 +89,31 @@ class Model(ABC):
     @abstractmethod
     def load(self, weights: Weights) -> None:
         """Take the result of `weights` in place of fitting."""
+
+    def state(self) -> Weights:
+        """What a saved model holds: all that was learned, and nothing that is one student's."""
+        return self.weights()
+
+    def resume(self, state: Weights) -> None:
+        """Take `state`, having been built on other students' histories, and fit what is theirs."""
+        self.load(state)
+
+    def given(self, history: Answers, students: int) -> Self | None:
+        """This model with other students, where that is quicker than to build it and resume."""
+        return None
+
+    def widened(self, state: Weights, old: Domain, new: Domain) -> Weights:
+        """`state` for this model, built on `new`. Further questions and skills are typical ones."""
+        rows = {old.skills: new.skills, old.questions: new.questions}
+        return {
+            name: padded_to(x, [*(rows.get(n) or n for n in x.shape[:1]), *x.shape[1:]], "mean")
+            for name, x in state.items()
+        }
+
+    def predict_ahead(self, history: Answers, asked: Asked) -> Floats:
+        """For a tracing model. Here each question gets a copy of its student's history."""
+        chances = []
+        for some in pieces(asked.seen + 1, 100_000):
+            copies = history.prefixes(*asked.take(some))
+            chances.append(self.predict(copies)[np.cumsum(asked.seen[some] + 1) - 1])
+        return np.concatenate(chances)

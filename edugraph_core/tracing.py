@@ -1,16 +1,17 @@
 """The base of gradient models that follow a student's answers in time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from edugraph_core.data import Answers, Floats, positions
+from edugraph_core.data import Answers, Asked, Floats, Ids, positions
 from edugraph_core.protocol import require
-from edugraph_core.steps import Steps
+from edugraph_core.sequences.steps import Steps
 from edugraph_core.training import GradientModel, TrainingConfig
 
 
@@ -30,8 +31,17 @@ class TracingConfig(TrainingConfig):
         require(self.embedding > 0 and self.window > 1, "embedding or window is too small")
 
 
+Forward = TypeVar("Forward", bound=Callable[..., Any])
+
+
+def reads_asked(forward: Forward) -> Forward:
+    """Marks a `forward` that returns a logit for each of `steps.asked`."""
+    forward.reads_asked = True  # type: ignore[attr-defined]
+    return forward
+
+
 class TracingModel(GradientModel):
-    """Subclasses define `forward(steps: Steps)`: each answer's logit, from earlier answers."""
+    """Subclasses define `forward(steps: Steps)`: logits [answers], each from earlier answers."""
 
     Config = TracingConfig
 
@@ -55,10 +65,34 @@ class TracingModel(GradientModel):
         self.eval()
         start = np.flatnonzero(positions(answers.student) == 0)
         length = np.diff(start, append=len(answers))
-        by_length, size = np.argsort(length), 2 * self.config.batch_size
         chances = np.empty(len(answers), np.float32)
-        for first in range(0, len(start), size):
-            chosen = by_length[first : first + size]
+        for chosen in self._groups(length):
             steps = Steps(self.domain, answers, start[chosen], length[chosen])
             chances[steps.row] = self(steps).sigmoid().cpu().numpy()
         return chances
+
+    @torch.no_grad()
+    def predict_ahead(self, history: Answers, asked: Asked) -> Floats:
+        """One pass over each history answers all its questions, if `forward` reads `asked`."""
+        if not hasattr(self.forward, "reads_asked"):
+            return super().predict_ahead(history, asked)
+        students, slot = np.unique(asked.student, return_inverse=True)
+        length = np.ones_like(students)
+        np.maximum.at(length, slot, asked.seen + 1)
+        answers = history.prefixes(students, length - 1, np.zeros_like(students))
+        chances, by_step = np.empty(len(slot), np.float32), np.argsort(asked.seen, kind="stable")
+        for chosen in self._groups(length):
+            steps = Steps(
+                self.domain, answers, (np.cumsum(length) - length)[chosen], length[chosen]
+            )
+            place = np.full(len(students), -1)
+            place[chosen] = np.arange(len(chosen))
+            rows = by_step[place[slot[by_step]] >= 0]
+            steps.ask(place[slot[rows]], asked.seen[rows], asked.question[rows])
+            chances[rows] = self(steps).sigmoid().cpu().numpy()
+        return chances
+
+    def _groups(self, length: Ids) -> list[Ids]:
+        """Histories of like length, a batch of them at a time."""
+        size = 2 * self.config.batch_size
+        return np.split(np.argsort(length), range(size, len(length), size))

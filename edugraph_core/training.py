@@ -3,7 +3,8 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,8 +14,11 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.optim.adam import adam
 
-from edugraph_core.data import Answers, Domain
-from edugraph_core.protocol import Model, Validate, Weights, require
+from edugraph_core.data import Answers, Domain, stand_in
+from edugraph_core.protocol import Model, UnsuitableError, Validate, Weights, padded_to, require
+from edugraph_core.students import STEPS, fit_own, own_names, prior, quietly
+
+COUNTED = "counted/"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,12 +46,17 @@ class GradientModel(nn.Module, Model):
     """A module whose `forward` maps a batch to logits, trained by Adam on cross-entropy."""
 
     Config: ClassVar[type[TrainingConfig]] = TrainingConfig
+    zero_is_typical: ClassVar[bool] = False
+    """Whether a new question's or skill's parameters are 0, and not the mean of the others'."""
 
     def __init__(self, config: Any, domain: Domain, train: Answers) -> None:
         super().__init__()
         self.config = config
         self.domain = domain
         self.train_answers = train
+        self.counted: Weights = {}
+        """Arrays worked out from the training rows, such as a graph between skills. They are
+        saved and restored with the parameters, so read them here each time."""
 
     @property
     def device(self) -> torch.device:
@@ -86,11 +95,60 @@ class GradientModel(nn.Module, Model):
         self.load(best_weights)
 
     def weights(self) -> Weights:
-        return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
+        tensors = {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
+        return tensors | {COUNTED + name: array for name, array in self.counted.items()}
 
     def load(self, weights: Weights) -> None:
-        self.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
+        self.counted.update({name: weights[COUNTED + name] for name in self.counted})
+        self.load_state_dict({name: torch.tensor(weights[name]) for name in self.state_dict()})
         self.eval()
+
+    @cached_property
+    def students_own(self) -> list[str]:
+        def weights_with(students: int) -> Weights:
+            domain = replace(self.domain, students=students)
+            with quietly():
+                return type(self)(self.config, domain, stand_in(domain, students)).weights()
+
+        return own_names(weights_with)
+
+    def state(self) -> Weights:
+        """The students' own parameters give way to their priors."""
+        state, parameters = self.weights(), dict(self.named_parameters())
+        for name in self.students_own:
+            values = state.pop(name)
+            state |= prior(name, values, self.domain.students) if name in parameters else {}
+        return state
+
+    def resume(self, state: Weights, steps: int = STEPS) -> None:
+        """With `steps` at 0, every student stays at the prior's mean."""
+        built = self.weights()
+        own = {n: p for n, p in self.named_parameters() if f"prior/{n}/mean" in state}
+        self.load(built | state)
+        self.requires_grad_(False)
+        if own:
+            fit_own({n: p.requires_grad_() for n, p in own.items()}, state, self.own_losses, steps)
+
+    def own_losses(self) -> Iterator[Tensor]:
+        """The losses of all training answers, summed in parts, to fit the students' parameters."""
+        raise UnsuitableError("only a DiagnosisModel can fit parameters to a new student")
+
+    def widened(self, state: Weights, old: Domain, new: Domain) -> Weights:
+        built, parameters, wide = self.weights(), dict(self.named_parameters()), dict(state)
+        with quietly():
+            before = type(self)(self.config, replace(old, students=1), stand_in(old, 1)).weights()
+        for name, array in built.items():
+            if name not in state:
+                for part, axes in (("mean", 1), ("factor", 2)):
+                    key = f"prior/{name}/{part}"
+                    if key in state and len(state[key]) == before[name].size:
+                        wide[key] = padded_to(state[key], [array.size] * axes)
+            elif name not in parameters and np.array_equal(state[name], before[name]):
+                wide[name] = array  # it follows from the domain alone, as a Q-matrix does
+            else:
+                is_mean = name in parameters and not self.zero_is_typical
+                wide[name] = padded_to(state[name], array.shape, "mean" if is_mean else "constant")
+        return wide
 
 
 class Trainer:

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from edugraph_core.attention import attend
-from edugraph_core.edges import Edges
+from edugraph_core.graphs.attention import attend
+from edugraph_core.graphs.edges import Edges
 
 
 class Aggregator(nn.Module):

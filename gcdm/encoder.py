@@ -8,11 +8,11 @@ import torch
 from torch import Tensor, nn
 
 from edugraph_core.data import Answers, Domain
-from edugraph_core.dense import take
 from edugraph_core.diagnosis import Pairs
-from edugraph_core.edges import Edges, skill_links
+from edugraph_core.graphs.edges import Edges, skill_links
+from edugraph_core.layers.dense import take
+from edugraph_core.layers.tables import node_embeddings
 from edugraph_core.protocol import require
-from edugraph_core.tables import node_embeddings
 from edugraph_core.training import TrainingConfig
 from gcdm.aggregator import Aggregator, MeanAggregator
 from gcdm.propagator import PlainPropagator, Propagator

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from edugraph_core.data import Answers, Domain, Floats, Ids, positions, ranges
-from edugraph_core.dense import sum_by, take
+from edugraph_core.layers.dense import sum_by, take
 
 STUDENT_HALF_LIVES = 10.0, 200.0
 SKILL_HALF_LIVES = 3.0, 40.0

@@ -5,12 +5,12 @@ from torch import Tensor, nn
 from torch.nn.functional import softplus
 
 from edugraph_core.data import Answers, Domain
-from edugraph_core.dense import dropout, sum_by, take
 from edugraph_core.diagnosis import DiagnosisModel, Pairs
-from edugraph_core.edges import Incoming
-from edugraph_core.heads import MonotoneHead, irt_logit
+from edugraph_core.graphs.edges import Incoming
+from edugraph_core.layers.dense import dropout, sum_by, take
+from edugraph_core.layers.heads import MonotoneHead, irt_logit
+from edugraph_core.layers.tables import xavier
 from edugraph_core.protocol import Weights
-from edugraph_core.tables import xavier
 from gcdm.encoder import Encoder, GCDMConfig
 
 

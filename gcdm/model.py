@@ -7,7 +7,7 @@ from torch import Tensor
 
 from edugraph_core.data import Answers, Domain, Floats
 from edugraph_core.diagnosis import DiagnosisModel, Pairs
-from edugraph_core.heads import LinearHead
+from edugraph_core.layers.heads import LinearHead
 from edugraph_core.protocol import LogRange, SearchSpace
 from gcdm.encoder import Encoder, GCDMConfig
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from edugraph_core.dense import take
+from edugraph_core.layers.dense import take
 
 
 class MonotoneNetwork(nn.Module):

@@ -1,8 +1,9 @@
 """GCDM+, this project's own model and not the paper's. docs/our-models.md has its equations."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -10,11 +11,11 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
 from edugraph_core.data import Answers, Domain, Floats, Ids, ranges
-from edugraph_core.dense import sum_by, take
 from edugraph_core.diagnosis import MIN_STEPS
-from edugraph_core.edges import skill_links
-from edugraph_core.effects import question_effects
-from edugraph_core.priors import prior_penalty
+from edugraph_core.graphs.edges import skill_links
+from edugraph_core.layers.dense import sum_by, take
+from edugraph_core.layers.priors import prior_penalty
+from edugraph_core.linear.effects import question_effects
 from edugraph_core.protocol import LogRange, SearchSpace, require
 from edugraph_core.training import GradientModel, TrainingConfig
 from gcdm.evidence import Histories, Pooled, Pooling
@@ -61,7 +62,7 @@ class GCDMPlus(GradientModel):
     """No parameter belongs to a student, so a new student needs only their answers."""
 
     Config = GCDMPlusConfig
-    inductive: ClassVar[bool] = True
+    zero_is_typical = True
     search_space: ClassVar[SearchSpace] = {
         "lr": LogRange(1.5e-2, 6e-2),
         "question_std": LogRange(0.6, 1.2),
@@ -98,6 +99,12 @@ class GCDMPlus(GradientModel):
         self.slope = nn.Parameter(torch.zeros(domain.questions))
         self.sends = nn.Parameter(torch.randn(2 * domain.questions, config.rank) * 0.03)
         self.receives = nn.Parameter(torch.zeros(domain.questions, config.rank))
+
+    def given(self, history: Answers, students: int) -> Self:
+        model = copy(self)
+        model.train_answers = history
+        model.start = np.searchsorted(history.student, np.arange(students + 1))
+        return model
 
     def histories(self, start: Ids, length: Ids) -> Histories:
         return Histories(self.domain, self.train_answers, start, length, self.recency, self.tensor)
@@ -188,7 +195,7 @@ class GCDMPlus(GradientModel):
     def whole_histories(self) -> Iterator[tuple[int, Histories]]:
         """All students, some at a time, with the number of the first of them."""
         size = max(1, CELLS_AT_ONCE // self.domain.skills)
-        for first in range(0, self.domain.students, size):
+        for first in range(0, len(self.start) - 1, size):
             start = self.start[first : first + size + 1]
             yield first, self.histories(start[:-1], np.diff(start))
 

@@ -10,8 +10,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from edugraph_core.dense import linear
-from edugraph_core.tables import xavier
+from edugraph_core.layers.dense import linear
+from edugraph_core.layers.tables import xavier
 
 
 class Propagator(nn.Module):

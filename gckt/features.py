@@ -1,14 +1,16 @@
 """What GCKT+ knows of an answer: before it is given, and afterwards."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.special import expit
 
 from edugraph_core.data import Answers, Domain, Floats, Ids
-from edugraph_core.effects import Effects, question_effects
-from edugraph_core.history import earlier_sums
-from edugraph_core.skill_graphs import skill_matrix
-from edugraph_core.steps import Steps
-from gckt.time_weight import TimeWeight
+from edugraph_core.linear.effects import question_effects
+from edugraph_core.protocol import Weights
+from edugraph_core.sequences.history import Earlier
+from edugraph_core.sequences.steps import Places, Steps
+from gckt.time_weight import time_scale, time_weight
 
 QUESTION = 3
 OUTCOME = 7
@@ -17,42 +19,48 @@ TALLY = 6
 
 
 class Features:
-    """Describes answers by how they compare with the training answers to the same question."""
+    """Describes answers by how they compare with the training answers to the same question.
+
+    What it takes from those answers goes into `counted`, which the model saves.
+    """
 
     def __init__(
-        self, domain: Domain, train: Answers, question_std: float, difficulty: bool, times: bool
+        self,
+        domain: Domain,
+        train: Answers,
+        counted: Weights,
+        question_std: float,
+        *,
+        difficulty: bool,
+        times: bool,
     ) -> None:
-        self.domain, self.difficulty = domain, difficulty
-        self.time_weight = TimeWeight(train.seconds, "log" if times else "none")
-        self.mean_weight = self.time_weight(train.seconds).mean()
-        self.effects = (
+        self.domain, self.counted, self.difficulty = domain, counted, difficulty
+        scale = counted["time_scale"] = time_scale(train.seconds, "log" if times else "none")
+        counted["mean_weight"] = time_weight(train.seconds, scale, "log").mean(keepdims=True)
+        effects = (
             question_effects(domain, train, train.correct, question_std, binary=True),
             question_effects(domain, train, self.slowness(train), 0.6, binary=False),
         )
-        skills = skill_matrix(domain)
-        self.of_skills = [e.overall + skills @ e.skill / skills.sum(1) for e in self.effects]
-        self.answers = np.bincount(train.question, minlength=domain.questions)
+        overall, skill, question, self.without_student = map(np.stack, zip(*effects, strict=True))
+        counted |= {"overall": overall, "skill": skill, "question": question}
+        counted["answers"] = np.bincount(train.question, minlength=domain.questions)
 
     def slowness(self, answers: Answers) -> Floats:
         """Log response time, centred, with a deviation near 1."""
-        return 5 * (self.time_weight(answers.seconds) - self.mean_weight)
+        weight = time_weight(answers.seconds, self.counted["time_scale"], "log")
+        return 5 * (weight - self.counted["mean_weight"])
 
-    def question(self, steps: Steps, training: bool) -> Floats:
-        """The question's ease, its usual slowness, and how unsure those are."""
-        question = steps.answers.question
-
-        def own(effects: Effects) -> Floats:
-            return (
-                effects.question_without_student[steps.row]
-                if training
-                else effects.question[question]
-            )
-
-        ease, slowness = (
-            base[question] + own(effects) * self.difficulty
-            for base, effects in zip(self.of_skills, self.effects, strict=True)
+    def question(self, places: Places, training_rows: Ids | None = None) -> Floats:
+        """[places, 3]: the question's ease, its usual slowness, and how unsure those are."""
+        counted, answer, training = self.counted, places.link_answer, training_rows is not None
+        own = (
+            self.without_student[:, training_rows]
+            if training
+            else counted["question"][:, places.question]
         )
-        return np.column_stack([ease, slowness, 1 / (self.answers[question] + 1 - training)])
+        of_skills = [np.bincount(answer, effect[places.link_skill]) for effect in counted["skill"]]
+        effects = counted["overall"] + of_skills / np.bincount(answer) + own * self.difficulty
+        return np.column_stack([*effects, 1 / (counted["answers"][places.question] + 1 - training)])
 
     def outcome(self, steps: Steps, question: Floats) -> Floats:
         """How the answer went. Only later answers' predictions may read this."""
@@ -76,26 +84,24 @@ class Features:
         """
         right = steps.answers.correct
         sent = np.column_stack([right, 1 - right, outcome[:, :3]])
-        same_question = steps.history * self.domain.questions + steps.answers.question
-        cell = steps.link_history * self.domain.skills + steps.link_skill
+        asked, domain = steps.asked, self.domain
+
+        def earlier(group: Callable[[Places], Ids], place: Callable[[Places], Ids]) -> Earlier:
+            at = None if asked is steps else (group(asked), place(asked))
+            return Earlier(group(steps), place(steps), at)
+
+        overall = earlier(lambda p: p.history, lambda p: p.step)
+        on_question = earlier(lambda p: p.history * domain.questions + p.question, lambda p: p.step)
+        on_skill = earlier(
+            lambda p: p.link_history * domain.skills + p.link_skill, lambda p: p.link_step
+        )
+        answer = steps.link_answer
         return (
-            np.hstack([_tally(steps.history, sent), _tally(same_question, sent)]),
-            np.hstack(
-                [_tally(cell, sent[steps.link_answer]), _latest(cell, outcome[steps.link_answer])]
-            ),
+            np.hstack([_tally(overall.sums(sent)), _tally(on_question.sums(sent))]),
+            np.hstack([_tally(on_skill.sums(sent[answer])), on_skill.latest(outcome[answer])]),
         )
 
 
-def _tally(group: Ids, sent: Floats) -> Floats:
-    sums = earlier_sums(group, sent)
+def _tally(sums: Floats) -> Floats:
     count = sums[:, :1] + sums[:, 1:2]
     return np.hstack([np.log1p(sums[:, :2]) - 1, 2 * sums[:, 2:] / (count + 2), count == 0])
-
-
-def _latest(group: Ids, values: Floats) -> Floats:
-    """The previous row of the same group, or zeros."""
-    order = np.argsort(group, kind="stable")
-    follows = np.diff(group[order]) == 0
-    latest = np.zeros_like(values)
-    latest[order[1:][follows]] = values[order[:-1][follows]]
-    return latest

@@ -7,12 +7,12 @@ import torch
 from torch import Tensor, nn
 
 from edugraph_core.data import Answers, Domain
-from edugraph_core.dense import dropout, sum_by, take
-from edugraph_core.priors import prior_penalty
+from edugraph_core.layers.dense import dropout, sum_by, take
+from edugraph_core.layers.priors import prior_penalty
 from edugraph_core.protocol import LogRange, SearchSpace, require
-from edugraph_core.recurrent import states_before
-from edugraph_core.steps import Steps
-from edugraph_core.tracing import TracingConfig, TracingModel
+from edugraph_core.sequences.recurrent import states_before
+from edugraph_core.sequences.steps import Places, Steps
+from edugraph_core.tracing import TracingConfig, TracingModel, reads_asked
 from gckt.features import OUTCOME, QUESTION, TALLY, Features
 
 
@@ -37,6 +37,7 @@ class GCKTPlus(TracingModel):
     """A small network on the question, tallies of earlier answers, and an LSTM over them."""
 
     Config = GCKTPlusConfig
+    zero_is_typical = True
     search_space: ClassVar[SearchSpace] = {
         "lr": LogRange(3e-3, 2e-2),
         "width": (16, 32, 64),
@@ -48,7 +49,12 @@ class GCKTPlus(TracingModel):
     def __init__(self, config: GCKTPlusConfig, domain: Domain, train: Answers) -> None:
         super().__init__(config, domain, train)
         self.features = Features(
-            domain, train, config.question_std, config.difficulty, config.times
+            domain,
+            train,
+            self.counted,
+            config.question_std,
+            difficulty=config.difficulty,
+            times=config.times,
         )
         self.skills = nn.Parameter(torch.randn(domain.skills, config.embedding) * 0.1)
         self.lstm = nn.LSTM(OUTCOME + 2 * config.embedding, config.width)
@@ -57,22 +63,32 @@ class GCKTPlus(TracingModel):
         self.output = nn.Linear(known + config.width, 1)
         nn.init.zeros_(self.output.weight)
 
+    @reads_asked
     def forward(self, steps: Steps) -> Tensor:
-        answer, share = self.tensor(steps.link_answer), self.tensor(steps.link_share)[:, None]
-        question = self.features.question(steps, self.training)
-        outcome = self.features.outcome(steps, question)
-        known = [self.tensor(question)]
+        asked, is_own = steps.asked, steps.asked is steps
+        question = self.features.question(steps, steps.row if self.training else None)
+        outcome = self.features.outcome(steps, question)  # [answers, 7]
+        known = [self.tensor(question if is_own else self.features.question(asked))]
         if self.config.tallies:
             of_answers, of_links = map(self.tensor, self.features.past(steps, outcome))
-            known += [of_answers, sum_by(of_links * share, answer, len(steps))]
-        skill = sum_by(take(self.skills, self.tensor(steps.link_skill)) * share, answer, len(steps))
-        inputs = [*known, skill]
+            known += [of_answers, self.mean(of_links, asked)]
+        skill = self.skill_of(steps)  # [answers, embedding]
+        inputs = [*known, skill if is_own else self.skill_of(asked)]
         if self.config.lstm:
             sign = self.tensor(2 * steps.answers.correct - 1)[:, None]
             seen = torch.cat([self.tensor(outcome), skill, skill * sign], dim=1)
-            inputs.append(self.drop(states_before(self.lstm, steps, seen)))
+            states = states_before(self.lstm, steps, seen)  # [answers, width]
+            inputs.append(self.drop(states if is_own else take(states, self.tensor(asked.beside))))
         hidden = self.drop(self.hidden(torch.cat(inputs, dim=1)).relu())
         return self.output(torch.cat([*known, hidden], dim=1))[:, 0]
+
+    def mean(self, of_links: Tensor, places: Places) -> Tensor:
+        """[links, columns] to [places, columns]: the mean over each question's skills."""
+        shared = of_links * self.tensor(places.link_share)[:, None]
+        return sum_by(shared, self.tensor(places.link_answer), len(places))
+
+    def skill_of(self, places: Places) -> Tensor:
+        return self.mean(take(self.skills, self.tensor(places.link_skill)), places)
 
     def drop(self, x: Tensor) -> Tensor:
         return dropout(x, self.config.dropout, self.training)

@@ -5,8 +5,8 @@ import pytest
 import torch
 from hypothesis import HealthCheck, settings
 
-from benchmark import registry
 from benchmark.cli.main import main
+from benchmark.models import registry
 
 settings.register_profile(
     "quick",

@@ -44,7 +44,7 @@ def small_world(monkeypatch):
             model.config = replace(model.config, epochs=1)
         fit(model, validate, device)
 
-    for user in ("reports.selection", "data.loading"):
+    for user in ("studies.selection", "data.loading"):
         monkeypatch.setattr(f"benchmark.{user}.load_dataset", load)
     monkeypatch.setattr(datasets, "load_dataset", load)
     monkeypatch.setattr(GradientModel, "fit", brief_fit)
@@ -62,6 +62,7 @@ def small_world(monkeypatch):
     save(
         table.pivot_table("correct", "student", "question", "first").reset_index(), "gradebook.csv"
     )
+    save(table[["student", "question"]].head(), "queries.csv")
     save(table[["question", "skills"]].drop_duplicates(), "qmatrix.csv")
 
 
@@ -69,7 +70,8 @@ def small_world(monkeypatch):
 def test_the_page_runs(page, small_world, cli):
     for language, block in re.findall(r"```(\w+)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
         if language == "python":
-            runpy.run_path(str(save(block, "mine.py" if "# mine.py" in block else "snippet.py")))
+            name = re.match(r"# (\w+\.py)", block)
+            runpy.run_path(str(save(block, name[1] if name else "snippet.py")))
         for line in block.splitlines() if language == "bash" else ():
             words = shlex.split(line, comments=True)
             if any(start in line for start in ELSEWHERE):
@@ -94,7 +96,7 @@ def test_the_demo_makes_every_table_and_figure(small_world, cli):
 
 
 def test_the_audit_runs_on_simulated_data(small_world, cli, monkeypatch):
-    monkeypatch.setattr("benchmark.audit.measure.simulate", lambda: simulate(50, 40, 5, 16))
+    monkeypatch.setattr("benchmark.studies.audit.measure.simulate", lambda: simulate(50, 40, 5, 16))
     chosen = "gcdm,sage,rasch,logistic,gcdm-plus,gckt,gckt-no-time,dkt"
     shown = cli(f"audit --datasets simulated --seeds 0,1 --models {chosen} --out out").out
     assert re.search(r"mastery is per skill +\| does not hold +\| does not hold", shown)

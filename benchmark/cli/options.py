@@ -15,8 +15,9 @@ from benchmark.messages import UserError
 from benchmark.runs.options import Execution
 
 if TYPE_CHECKING:
-    from benchmark.reports.publish import Destination
-    from benchmark.reports.selection import Selection
+    from benchmark.cli.publishing import Destination
+    from benchmark.data import splits
+    from benchmark.studies.selection import Selection
 
 Command = Callable[..., None]
 
@@ -32,6 +33,11 @@ Preset = Annotated[str | None, Option(help="paper or tuned.")]
 Changes = Annotated[list[str] | None, Option("--set", help="A setting.", metavar="KEY=VALUE")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that we did not write.")]
+OwnSeeds = Annotated[
+    str | None, Option(help="Seeds or folds, such as 0,1; by default five, or all.", metavar="LIST")
+]
+NoTracking = Annotated[bool, Option("--no-tracking", hidden=True)]
+"""For commands that never track."""
 ALL_SEEDS = ",".join(map(str, SEEDS))
 
 
@@ -44,6 +50,10 @@ def seed_list(text: str) -> list[int]:
     if not seeds or not all(seed.isdecimal() and int(seed) < 2**32 for seed in seeds):
         raise UserError(f"seeds must be whole numbers from 0, such as {ALL_SEEDS}, not {text!r}")
     return list(dict.fromkeys(map(int, seeds)))
+
+
+def own_seeds(text: str | None) -> list[int] | None:
+    return None if text is None else seed_list(text)
 
 
 def with_options(**groups: Callable[..., Any]) -> Callable[[Command], Command]:
@@ -87,13 +97,43 @@ def execution_options(
     return Execution(jobs, device, fresh, tracking, scheduler)
 
 
+def _splitting(text: str, metavar: str) -> Any:
+    return Option(help=text, metavar=metavar, rich_help_panel="Splitting")
+
+
+def _numbers(text: str | None, kind: type, option: str) -> list[Any] | None:
+    try:
+        return None if text is None else [kind(name) for name in names(text) or [text]]
+    except ValueError:
+        raise UserError(f"{option} takes numbers parted by commas, not {text!r}") from None
+
+
+def split_options(
+    split: Annotated[
+        str | None, _splitting("How test rows are chosen; see `list`.", "NAME")
+    ] = None,
+    folds: Annotated[int | None, _splitting("Cross-validate; a fold is a seed.", "N")] = None,
+    train_fraction: Annotated[
+        str | None, _splitting("Shares of the training rows, such as 0.2,1.", "LIST")
+    ] = None,
+    support: Annotated[
+        str | None, _splitting("Answers seen of each new student, such as 5,10.", "LIST")
+    ] = None,
+    window: Annotated[int | None, _splitting("The most earlier answers in tracing.", "N")] = None,
+) -> "list[splits.Split]":
+    from benchmark.studies.evaluation import chosen_splits
+
+    fractions = _numbers(train_fraction, float, "--train-fraction")
+    return chosen_splits(split, folds, fractions, _numbers(support, int, "--support"), window)
+
+
 def plugin_options(
     plugin: Annotated[
         list[Path] | None, Option(help="A Python file that registers models.", metavar="FILE")
     ] = None,
 ) -> None:
     for path in plugin or ():
-        from benchmark.plugins import load_plugin
+        from benchmark.models.plugins import load_plugin
 
         load_plugin(path)
 
@@ -143,7 +183,7 @@ def reading_options(
 def selection_options(
     seeds: Seeds = ALL_SEEDS, models: Models = "", datasets: Datasets = ""
 ) -> "Selection":
-    from benchmark.reports.selection import Selection
+    from benchmark.studies.selection import Selection
 
     return Selection(seed_list(seeds), names(models), names(datasets))
 
@@ -154,6 +194,6 @@ def destination_options(
     recorded: Annotated[bool, Option("--recorded", help="Show the record; train nothing.")] = False,
     overwrite: Overwrite = False,
 ) -> "Destination":
-    from benchmark.reports.publish import Destination
+    from benchmark.cli.publishing import Destination
 
     return Destination(out, record, recorded, overwrite)

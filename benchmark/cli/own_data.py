@@ -2,19 +2,22 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from benchmark import files
 from benchmark.cli import options
-from benchmark.cli.models import training_options
+from benchmark.cli.one_model import training_options
 from benchmark.data.catalog import DATASETS
 from benchmark.data.readers.options import Reading
 from benchmark.messages import UserError, note
 from benchmark.outputs import Output
 from benchmark.progress import working
 from benchmark.runs.options import Execution
+
+if TYPE_CHECKING:
+    from benchmark.data.splits import Split
 
 
 @options.with_options(reading=options.reading_options)
@@ -30,8 +33,8 @@ def inspect(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Counts, the columns used, rows left out and why, and leaks."""
-    from benchmark.data import defaults, inspection, loading
-    from benchmark.reports.csv_files import csv_text
+    from benchmark.csv_files import csv_text
+    from benchmark.data import defaults, inspection, loading, splits
     from edugraph_core.protocol import UnsuitableError
 
     if export:
@@ -45,7 +48,7 @@ def inspect(
         )
         try:
             rows = inspection.export_frame(
-                clean, defaults.honest_split(clean, "diagnosis", split), 0
+                clean, defaults.honest_split(clean, "diagnosis", splits.Split(split or "")), 0
             )
         except UnsuitableError as error:
             raise UserError(str(error)) from error
@@ -58,6 +61,7 @@ def inspect(
 def compare(
     data: Annotated[list[str], Argument(help="Data sets' names, or files.")],
     reading: Reading,
+    splits: "list[Split]",
     execution: Execution,
     models: Annotated[str, Option(help="Such as mine,mine:layers=1,gcdm.", metavar="LIST")] = "",
     against: Annotated[
@@ -66,22 +70,24 @@ def compare(
     predictions: Annotated[
         Path | None, Option(help="Write every test prediction as CSV.", metavar="FILE")
     ] = None,
-    seeds: options.Seeds = options.ALL_SEEDS,
-    split: options.Split = None,
+    seeds: options.OwnSeeds = None,
     preset: options.Preset = None,
     as_is: options.AsIs = False,
     overwrite: options.Overwrite = False,
     out: options.Out = files.LATEST,
 ) -> None:
     """A leaderboard beside the reference models, under defaults that do not leak."""
-    from benchmark import comparison
+    from benchmark.csv_files import csv_text
     from benchmark.data.loading import load_data
-    from benchmark.reports.comparison import FILES
-    from benchmark.reports.csv_files import csv_text
+    from benchmark.reports import curves
+    from benchmark.reports.leaderboards import FILES, Comparison
     from benchmark.runs.runner import Runner
+    from benchmark.studies.comparison import Contest
 
     files.protect_record(out)
-    Output(out, overwrite).check(FILES, [*data, reading.skills])
+    Output(out, overwrite).check(
+        [*FILES, *curves.FILES * (len(splits) > 1)], [*data, reading.skills]
+    )
     if predictions:
         Output(predictions.parent, overwrite).check([predictions.name], [*data, reading.skills])
         if predictions.resolve() in [(out / name).resolve() for name in FILES]:
@@ -91,16 +97,15 @@ def compare(
         load_data(name, Reading() if name in DATASETS and any_file else reading) for name in data
     ]
     with Runner("compare", execution) as runner:
-        found = comparison.compare(
-            logs,
-            runner,
+        contest = Contest(
+            splits=splits,
             models=options.names(models),
             against=against,
-            seeds=options.seed_list(seeds),
-            split=split,
+            seeds=options.own_seeds(seeds),
             preset=preset or "tuned",
             as_is=as_is,
         )
+        found = Comparison(*contest.run(logs, runner))
         runner.tracker.log_files({"compare.md": found.markdown()})
     print(found, end="")
     found.write(out, overwrite=overwrite)
@@ -122,10 +127,10 @@ def diagnose(
     ] = None,
     out: options.Out = files.LATEST,
     overwrite: options.Overwrite = False,
-    _: Annotated[bool, Option("--no-tracking", hidden=True)] = False,  # it never tracks
+    _: options.NoTracking = False,
 ) -> None:
     """Each student's mastery of each skill, with a report and a model to use again."""
-    from benchmark.diagnosis import result
+    from benchmark.serving.diagnose import result
 
     Output(out, overwrite).check(result.FILES, [data, reading.skills])
     found = result.diagnose(data, reading, model, load)

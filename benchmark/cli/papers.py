@@ -11,8 +11,8 @@ from benchmark.files import RECORD
 from benchmark.runs.options import Execution
 
 if TYPE_CHECKING:
-    from benchmark.reports.publish import Destination
-    from benchmark.reports.selection import Selection
+    from benchmark.cli.publishing import Destination
+    from benchmark.studies.selection import Selection
 
 COMMANDS = {
     "reproduce": "Every table and figure of both papers.",
@@ -34,13 +34,13 @@ def command(name: str) -> options.Command:
         execution=options.execution_options,
     )
     def make(selection: "Selection", destination: "Destination", execution: Execution) -> None:
-        from benchmark.reports.products import PAPERS, PRODUCTS
-        from benchmark.reports.publish import publish
+        from benchmark.cli.publishing import publish
+        from benchmark.reports.contents import PAPERS, REPORTS
         from benchmark.runs.runner import Runner
 
-        products = PAPERS if name == "reproduce" else [PRODUCTS[name]]
+        reports = PAPERS if name == "reproduce" else [REPORTS[name]]
         with Runner(name, execution) as runner:
-            publish(products, runner, selection, destination)
+            publish(reports, runner, selection, destination)
         raise Exit(bool(runner.failures))
 
     return make
@@ -55,13 +55,16 @@ def check(
     results: Annotated[Path | None, Option(help="Another record.", metavar="DIR")] = None,
 ) -> None:
     """Retrain recorded runs, and exit with 1 if a number has moved."""
-    from benchmark import regression
-    from benchmark.reports.selection import Selection
+    from benchmark.reports.staleness import stale_pages
     from benchmark.runs.runner import Runner
+    from benchmark.studies.check import check as retrain
+    from benchmark.studies.record import Record
+    from benchmark.studies.selection import Selection
 
     selection = Selection(models=options.names(models), datasets=options.names(datasets))
     with Runner("check", replace(execution, fresh=True, tracking=False)) as runner:
-        runs, faults = regression.check(results or RECORD, selection, everything, runner)
+        runs, faults = retrain(results or RECORD, selection, everything, runner)
+    faults = [*faults, *stale_pages(Record(results or RECORD), results or RECORD)]
     for fault in faults:
         print(f"FAIL {fault}")
     print(f"Retrained {runs} recorded runs: {len(faults)} differences from the record.")

@@ -1,6 +1,9 @@
 """The named data sets and splits. Reading this imports nothing heavy."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["diagnosis", "tracing"]
 
 
 @dataclass(frozen=True)
@@ -38,11 +41,11 @@ DATASETS = {
     ),
     "assist0910-clean": Dataset(
         "ASSIST0910-clean", "assist0910 without twin students",
-        "benchmark.data.leaks:without_twins", "random", ordered=False, base="assist0910",
+        "benchmark.data.cleaning:without_twins", "random", ordered=False, base="assist0910",
     ),
     "assist2017-clean": Dataset(
         "ASSIST2017-clean", "assist2017, first attempts only",
-        "benchmark.data.leaks:first_attempts", "future", base="assist2017",
+        "benchmark.data.cleaning:first_attempts", "future", base="assist2017",
     ),
     "simulated": Dataset(
         "Simulated", "made-up students with known mastery; needs no download",
@@ -51,7 +54,12 @@ DATASETS = {
 }  # fmt: skip
 DATASETS |= {
     name: Dataset(
-        name, "for the audit", f"benchmark.data.leaky:{reader}", "given", base=base, listed=False
+        name,
+        "for the audit",
+        f"benchmark.data.audit_logs:{reader}",
+        "given",
+        base=base,
+        listed=False,
     )
     for name, base, reader in [
         ("twins-leaked", "assist0910", "twins_leaked"),
@@ -68,6 +76,7 @@ SPLITS = {
     "cold-question": "all answers to held-out questions, 20% of the answers",
     "future": "the last 20% of each student's answers",
     "student": "20% of the students",
+    "new-student": "20% of the students, after --support answers of each",
     "given": "the rows that the file's own split column marks",
 }
 """Each split's test rows."""

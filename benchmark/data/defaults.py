@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from benchmark.data.catalog import SPLITS
-from benchmark.data.leaks import first_attempts, without_twins
+from benchmark.data.catalog import Kind
+from benchmark.data.cleaning import first_attempts, without_twins
 from benchmark.data.log import AnswerLog
-from benchmark.messages import UserError, choose
-from benchmark.registry import Kind
+from benchmark.data.splits import Split
+from benchmark.messages import UserError, note
 
 
 def sealed(log: AnswerLog, kind: Kind) -> AnswerLog:
@@ -15,12 +15,16 @@ def sealed(log: AnswerLog, kind: Kind) -> AnswerLog:
     return first_attempts(log) if kind == "diagnosis" else log
 
 
-def honest_split(log: AnswerLog, kind: Kind, chosen: str | None = None) -> str:
-    if chosen is not None:
-        return choose(chosen, SPLITS, "split")
-    if log.part is not None:
-        return "given"
-    return "student" if kind == "tracing" else "future" if log.domain.ordered else "random"
+def honest_split(log: AnswerLog, kind: Kind, chosen: Split) -> Split:
+    if chosen.name:
+        return chosen
+    if log.part is not None and not chosen.folds:
+        return chosen.named("given")
+    if kind == "tracing":
+        return chosen.named("student")
+    if log.domain.ordered and chosen.folds:
+        note("folds of a student's answers train on later ones too; --split future does not")
+    return chosen.named("future" if log.domain.ordered and not chosen.folds else "random")
 
 
 def require_both_outcomes(log: AnswerLog) -> None:

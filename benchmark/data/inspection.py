@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmark.data.leaks import met_before, repeats, twin_pairs
+from benchmark.data.cleaning import met_before, repeats, twin_pairs
 from benchmark.data.log import SAME_ANSWER, UNTAGGED, AnswerLog
-from benchmark.data.splits import split_rows
+from benchmark.data.parts import SUPPORT, TRAIN
+from benchmark.data.splits import Split
 from benchmark.data.twins import MIN_SHARED
 from benchmark.messages import printable
 
@@ -64,16 +65,17 @@ def describe(facts: dict[str, Any]) -> str:
     return "\n".join(map(printable, lines))
 
 
-def export_frame(log: AnswerLog, split: str, seed: int) -> pd.DataFrame:
+def export_frame(log: AnswerLog, split: Split, seed: int) -> pd.DataFrame:
     """The log with its split, in a form that reads back unaided."""
     links = log.links().astype(str)
     links = links[links["skill"] != UNTAGGED]
     skills = links.groupby("question")["skill"].agg(";".join)
     skills += np.where(skills.str.contains(r"[,|]|~~") & ~skills.str.contains(";"), ";", "")
-    rows = log.frame().drop(columns="part", errors="ignore")
+    rows = log.frame().drop(columns=["part", "timestamp"], errors="ignore")
     rows.insert(3, "skills", rows["question"].astype(str).map(skills))
     if log.domain.ordered:
         rows["order"] = np.arange(len(rows))
-    part = split_rows(log.answers, log.domain, split, seed, fixed_test=True, given=log.part)
+    part = split.parts(log, seed, fixed_test=True)
+    part = np.where(part == SUPPORT, TRAIN, part)
     rows["split"] = np.array(["train", "validation", "test"])[part]
     return rows.drop(columns=[] if log.has_questions else "question").dropna(axis=1, how="all")

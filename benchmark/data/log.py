@@ -52,12 +52,16 @@ class AnswerLog:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes with anything that a model or a split can see, and with nothing else."""
+        """Changes with anything that a model or a split can see, timestamps aside."""
         sha = hashlib.sha256(str((self.domain.nodes, self.domain.ordered)).encode())
         for name, array in self._arrays().items():
-            if name != "source_row":
+            if name not in ("source_row", "timestamp"):
                 sha.update(np.nan_to_num(array, nan=-np.inf).tobytes())
         return sha.hexdigest()[:16]
+
+    @cached_property
+    def timestamps_digest(self) -> str:
+        return hashlib.sha256(self.answers.timestamp.tobytes()).hexdigest()
 
     def account(self) -> list[str]:
         """One line for each filter that left rows out, and one for each note."""
@@ -74,6 +78,8 @@ class AnswerLog:
             "seconds": self.answers.seconds,
             "source_row": self.source_row,
         }
+        if not np.isnan(self.answers.timestamp).all():
+            columns["timestamp"] = self.answers.timestamp
         return pd.DataFrame(columns if self.part is None else columns | {"part": self.part})
 
     def links(self) -> pd.DataFrame:
@@ -96,7 +102,7 @@ class AnswerLog:
         return arrays if self.part is None else arrays | {"part": self.part}
 
     def to_bytes(self) -> bytes:
-        arrays = self._arrays()
+        arrays = {name: np.ascontiguousarray(x) for name, x in self._arrays().items()}
         plain = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in arrays}
         del plain["answers"], plain["domain"]
         return save(arrays, {"log": json.dumps(plain | {"ordered": self.domain.ordered})})
@@ -117,8 +123,9 @@ class AnswerLog:
 def build_log(name: str, rows: pd.DataFrame, links: pd.DataFrame, *, ordered: bool) -> AnswerLog:
     """Number the ids and group the rows by student.
 
-    `rows` has `student`, `question` and `correct`, and may have `seconds`, `source_row` and
-    `part`; if `ordered`, its rows are in time order. `links` has `question` and `skill`.
+    `rows` has `student`, `question` and `correct`, and may have `seconds`, `timestamp`,
+    `source_row` and `part`; if `ordered`, its rows are in time order.
+    `links` has `question` and `skill`.
     """
     student, students = pd.factorize(rows["student"], sort=True)
     question, questions = pd.factorize(rows["question"], sort=True)
@@ -138,7 +145,8 @@ def build_log(name: str, rows: pd.DataFrame, links: pd.DataFrame, *, ordered: bo
         values = rows[label] if label in rows else np.broadcast_to(np.asarray(default), len(rows))
         return np.asarray(values, dtype)[order]
 
-    outcomes = column("correct", np.float32, None), column("seconds", np.float32, np.nan)
+    outcomes = [column("correct", np.float32, None), column("seconds", np.float32, np.nan)]
+    outcomes += [column("timestamp", np.float64, None)] if "timestamp" in rows else []
     return AnswerLog(
         name,
         Answers(student[order], question[order], *outcomes),

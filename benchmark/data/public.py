@@ -98,6 +98,7 @@ def read_cloze(file: Path) -> AnswerLog:
         }
     )
     rows["correct"] = rows["outcome"] == "CORRECT"
+    rows["timestamp"] = (rows["time"] - pd.Timestamp(0)).dt.total_seconds()
     kept = Filters(rows.sort_values("time", kind="stable"))
     kept.drop(~kept.rows["outcome"].isin(["CORRECT", "INCORRECT"]), "a study trial, with no answer")
     return kept.finish("cloze", kept.rows, ordered=True)

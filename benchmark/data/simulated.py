@@ -11,6 +11,8 @@ from edugraph_core.data import Floats
 
 BLOCK = 5
 """Students practise one skill for this many answers at a time."""
+START, DAY = 1.7e9, 86_400
+"""Each block has a day of its own."""
 GAIN = 0.5
 """How far every skill's logit rises between a student's first answer and their last."""
 
@@ -49,6 +51,7 @@ def simulate(
             "question": question,
             "correct": rng.random(len(logit)) < expit(logit),
             "seconds": np.exp(3 - 0.25 * logit + rng.normal(0, 0.5, len(logit))).round(1),
+            "timestamp": START + 60.0 * step + DAY * (step // BLOCK),
         }
     )
     names = np.array([f"skill {k + 1:0{len(str(skills))}}" for k in range(skills)])

@@ -1,1 +1,1 @@
-"""From recorded numbers to tables and figures."""
+"""Records in; Markdown, CSV, LaTeX and pictures out. Nothing here trains."""

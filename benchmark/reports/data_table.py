@@ -2,15 +2,12 @@
 
 import pandas as pd
 
+from benchmark.csv_files import csv_text
 from benchmark.data.catalog import DATASETS
-from benchmark.data.log import AnswerLog
-from benchmark.reports.csv_files import csv_text
-from benchmark.reports.papers import GCDM_DATASETS
-from benchmark.reports.product import Numbers, Product
-from benchmark.reports.record import Record
-from benchmark.reports.selection import Selection
-from benchmark.reports.table import Table
-from benchmark.runs.runner import Runner
+from benchmark.reports.table import Table, pages
+from benchmark.studies.data_counts import COUNTS, DATA_COUNTS
+from benchmark.studies.record import Record
+from benchmark.studies.selection import Selection
 
 PAPER_COUNTS = {
     "assist0910": (21_998, 4128, 17_746, 123, 581_744, 267_415, 64.78, 1.37, 0.0012),
@@ -28,50 +25,21 @@ DIFFERENCES = """\
 """
 
 
-def statistics(log: AnswerLog) -> dict[str, float]:
-    domain, links = log.domain, len(log.domain.link_skill)
-    edges = 2 * (len(log) + links)
+def render(record: Record, selection: Selection) -> dict[str, str]:
+    counts = record[COUNTS].set_index("dataset").astype(float)
+    counts = counts[counts.index.isin(selection.datasets_of(DATA_COUNTS.datasets))]
+    paper = pd.DataFrame(PAPER_COUNTS, counts.columns).T.reindex(counts.index)
+    tidy = pd.DataFrame({"value": counts.stack(), "paper": paper.stack()})
+    tidy["delta"] = (tidy["value"] - tidy["paper"]).round(4)
+    columns = {}
+    for name in counts.index:
+        columns[DATASETS[name].title] = counts.loc[name]
+        if name in PAPER_COUNTS:
+            columns[f"{DATASETS[name].title}, paper"] = paper.loc[name]
+    shown = pd.DataFrame(columns).map("{:,.10g}".format)
+    table = Table(["Statistic", *shown], shown.itertuples())
+    notes = [DIFFERENCES] if paper.notna().any(axis=None) else []
     return {
-        "nodes": domain.nodes,
-        "students": domain.students,
-        "questions": domain.questions,
-        "skills": domain.skills,
-        "edges": edges,
-        "answers": len(log),
-        "answers per student": round(len(log) / domain.students, 2),
-        "skills per question": round(links / domain.questions, 2),
-        "density": round(edges / domain.nodes**2, 4),
+        **pages("table1", ["## GCDM, Table 1: the data sets\n", table, *notes]),
+        "table1.csv": csv_text(tidy.rename_axis(["dataset", "statistic"]).reset_index()),
     }
-
-
-class DataTable(Product):
-    name = "table1"
-    datasets = GCDM_DATASETS
-    numbers = "numbers/datasets.csv"
-
-    def files(self) -> list[str]:
-        return ["table1.md", "table1.csv", self.numbers]
-
-    def measure(self, runner: Runner, selection: Selection) -> Numbers:
-        chosen = selection.datasets_of(self.datasets)
-        rows = [{"dataset": name, **statistics(selection.log(name))} for name in chosen]
-        return {self.numbers: pd.DataFrame(rows)}
-
-    def render(self, record: Record, selection: Selection) -> dict[str, str]:
-        counts = record[self.numbers].set_index("dataset").astype(float)
-        counts = counts[counts.index.isin(selection.datasets_of(self.datasets))]
-        paper = pd.DataFrame(PAPER_COUNTS, counts.columns).T.reindex(counts.index)
-        tidy = pd.DataFrame({"value": counts.stack(), "paper": paper.stack()})
-        tidy["delta"] = (tidy["value"] - tidy["paper"]).round(4)
-        columns = {}
-        for name in counts.index:
-            columns[DATASETS[name].title] = counts.loc[name]
-            if name in PAPER_COUNTS:
-                columns[f"{DATASETS[name].title}, paper"] = paper.loc[name]
-        shown = pd.DataFrame(columns).map("{:,.10g}".format)
-        table = Table(["Statistic", *shown], shown.itertuples()).markdown()
-        notes = "\n" + DIFFERENCES if paper.notna().any(axis=None) else ""
-        return {
-            "table1.md": f"## GCDM, Table 1: the data sets\n\n{table}{notes}",
-            "table1.csv": csv_text(tidy.rename_axis(["dataset", "statistic"]).reset_index()),
-        }

@@ -22,3 +22,8 @@ def png(figure: Figure) -> bytes:
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png", dpi=110, metadata={"Software": None})
     return buffer.getvalue()
+
+
+def literal(text: str) -> str:
+    """A user's text, which matplotlib would otherwise read as mathematics or leave out."""
+    return text.replace("$", r"\$").replace("_", "\u200b_", text.startswith("_"))

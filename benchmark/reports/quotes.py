@@ -6,20 +6,21 @@
 import re
 from pathlib import Path
 
-from benchmark.audit.scope import Scope
-from benchmark.audit.tables import LEAKS, Tables
 from benchmark.messages import UserError
 from benchmark.reports import speed
-from benchmark.reports.record import AUDIT_RUNS, CELL, RUNS, Record, recorded_runs
-from benchmark.reports.selection import Selection
+from benchmark.reports.audit_tables import Tables
 from benchmark.reports.table import number
+from benchmark.studies.audit.scope import Scope
+from benchmark.studies.audit.study import LEAKS
+from benchmark.studies.record import AUDIT_RUNS, CELL, RUNS, Record, recorded_runs
+from benchmark.studies.selection import Selection
 
 QUOTE = re.compile(r"<!--= (.+?) -->.*?<!--/-->", re.DOTALL)
 
 
 def lookup(record: Record, key: str) -> str:
     match key.split():
-        case ["table", "speed" | "scale" as name]:
+        case ["table", "speed" | "scale" | "serving" as name]:
             return f"\n\n{getattr(speed, f'{name}_table')(record).markdown()}\n"
         case ["table", name]:
             return f"\n\n{getattr(Tables(record, Scope(Selection())), name)().markdown()}\n"

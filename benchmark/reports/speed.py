@@ -1,12 +1,12 @@
-"""The tables of what `nox -s speed` and `nox -s scale` recorded."""
+"""The tables of what `nox -s speed`, `scale` and `latency` recorded."""
 
 import pandas as pd
 
-from benchmark import registry
 from benchmark.data.catalog import DATASETS
-from benchmark.reports.leaderboard import title
-from benchmark.reports.record import Record
+from benchmark.models import registry
+from benchmark.reports.ranked_table import title
 from benchmark.reports.table import Table
+from benchmark.studies.record import Record
 
 
 def _in_registry_order(rows: pd.DataFrame) -> pd.DataFrame:
@@ -44,3 +44,16 @@ def scale_table(record: Record) -> Table:
         cells[f"{row.dataset}: set-up + epoch, s"] = "refused" if refused else seconds
         cells[f"{row.dataset}: peak, GB"] = "-" if refused else f"{row.peak_gb:.1f}"
     return Table.of(rows.values())
+
+
+def serving_table(record: Record) -> Table:
+    return Table.of(
+        {
+            "Model": title(row.model),
+            "Observe + predict, ms": f"{row.ms_alone:.1f}",
+            "Among 10,000 students": f"{row.ms_among_10000:.1f}",
+            "Answers observed a second": f"{round(row.observed_a_second, -4):,}",
+            "Predictions a second": f"{round(row.predicted_a_second, -3):,}",
+        }
+        for row in _in_registry_order(record["serving.csv"]).itertuples()
+    )

@@ -31,6 +31,9 @@ class Table:
     headers: Sequence[str]
     rows: Iterable[Sequence[object]]
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "rows", list(self.rows))
+
     @classmethod
     def of(cls, rows: Iterable[Mapping[str, object]]) -> "Table":
         """From rows that name their columns."""
@@ -50,6 +53,34 @@ class Table:
     def plain(self) -> str:
         rows = [[printable(str(cell)) for cell in row] for row in self.rows]
         return tabulate(rows, self.headers, "simple", disable_numparse=True) + "\n"
+
+
+Part = str | Table
+"""Of a page: a table, or Markdown that ends its line."""
+
+
+def markdown(parts: Iterable[Part]) -> str:
+    return "\n".join(part if isinstance(part, str) else part.markdown() for part in parts)
+
+
+def latex(parts: Iterable[Part]) -> str:
+    """The tables alone. A caption is the last heading, and any text between it and the table."""
+    tables, heading, text = [], "", ""
+    for part in parts:
+        if isinstance(part, Table):
+            caption = re.sub(
+                r"\\(.)|`", lambda m: m[1] or "", f"{heading}. {text}" if text else heading
+            )
+            tables.append(part.latex(" ".join(caption.split())))
+        is_text = isinstance(part, str) and not part.startswith(("#", "!["))
+        text = str(part) if is_text else ""
+        if isinstance(part, str) and part.startswith("#"):
+            heading = part.lstrip("# ").strip()
+    return "\n".join(tables)
+
+
+def pages(name: str, parts: Sequence[Part]) -> dict[str, str]:
+    return {f"{name}.md": markdown(parts), f"{name}.tex": latex(parts)}
 
 
 def number(value: float, digits: int = 3, sign: str = "") -> str:

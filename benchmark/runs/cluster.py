@@ -6,7 +6,7 @@ from concurrent.futures import Future
 import cloudpickle
 
 from benchmark.messages import UserError
-from benchmark.runs.fitting import Outcome, fit_and_score
+from benchmark.runs.fitting import Outcome, fit_and_predict
 from benchmark.runs.job import Job
 from benchmark.runs.spec import TORCH_VERSION, code_digest
 
@@ -51,4 +51,4 @@ def _fit_remotely(sent: bytes, expected: tuple[str, str]) -> Outcome:
     job = cloudpickle.loads(sent)
     if _installation(job) != expected:
         raise RuntimeError("this worker has another version of edugraph-bench or of torch")
-    return fit_and_score(job)
+    return fit_and_predict(job)

@@ -1,16 +1,17 @@
-"""One run, from arrays to scores. It touches no file, so any process or machine can do it."""
+"""One run, from arrays to predictions. It touches no file, so any process or machine can do it."""
 
-import math
 import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from typing import Any
 
-from benchmark.data.splits import VALIDATION
+import numpy as np
+
+from benchmark.data.parts import VALIDATION
+from benchmark.models.seeding import seeded
 from benchmark.runs.job import Job, Query
-from benchmark.runs.seeding import seeded
-from benchmark.scoring.metrics import auc, log_loss, score, score_mastery
+from benchmark.scoring.ranking import validation_score
 from edugraph_core.data import Floats, Ids
 from edugraph_core.protocol import Weights
 
@@ -20,9 +21,11 @@ LIBRARIES = "torch", "torch-geometric", "numpy", "scikit-learn"
 @dataclass(frozen=True)
 class Outcome:
     summary: dict[str, Any]
-    """Metrics, the learning curve, the settings in full and library versions."""
+    """The learning curve, the settings in full and library versions."""
     rows: Ids
     chance: Floats
+    mastery: Floats
+    """[2, links of the scored answers]: the student's on the skill, and their mean over skills."""
     weights: Weights = field(repr=False)
 
 
@@ -30,16 +33,14 @@ class _PrunedError(Exception):
     pass
 
 
-def fit_and_score(job: Job) -> Outcome:
+def fit_and_predict(job: Job) -> Outcome:
     validation = Query(job, VALIDATION)
     losses: list[float] = []
     scores: list[float] = []
 
     def validate(loss: float) -> float:
-        chance = validation.ask(model)
-        area = auc(validation.correct, chance)
         losses.append(float(loss))
-        scores.append(-log_loss(validation.correct, chance) if math.isnan(area) else area)
+        scores.append(validation_score(validation.correct, validation.ask(model)))
         bar = job.prune_below[len(scores) - 1 :]
         if bar and max(scores) < bar[0]:
             raise _PrunedError
@@ -57,11 +58,8 @@ def fit_and_score(job: Job) -> Outcome:
         seconds = clock() - start
         final = Query(job, job.scored)
         chance = final.ask(model)
-        metrics = score(final.correct, chance)
-        if hasattr(model, "mastery"):
-            metrics |= score_mastery(model.mastery(), job.answers[final.rows], job.domain)
+        mastery = _mastery_at(model, job, final.rows) if job.mastery else np.empty((2, 0))
     summary = {
-        "metrics": metrics,
         "losses": losses,
         "scores": scores,
         "pruned": pruned,
@@ -69,4 +67,11 @@ def fit_and_score(job: Job) -> Outcome:
         "settings": asdict(job.config()),
         "versions": " ".join(f"{name}={version(name)}" for name in LIBRARIES),
     }
-    return Outcome(summary, final.rows, chance, model.weights())
+    return Outcome(summary, final.rows, chance, mastery, model.weights())
+
+
+def _mastery_at(model: Any, job: Job, rows: Ids) -> Floats:
+    mastery = np.asarray(model.mastery())
+    answer, skill = job.domain.skills_of(job.answers.question[rows])
+    student = job.answers.student[rows][answer]
+    return np.stack([mastery[student, skill], mastery.mean(1, dtype=np.float64)[student]])

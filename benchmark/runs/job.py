@@ -1,20 +1,16 @@
 """All that one run needs, and the rows that its model may see."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
-from benchmark.data.splits import TEST, TRAIN, VALIDATION, runs_forward
-from edugraph_core.data import Answers, Domain, Floats, Ids, positions
+from benchmark.data.parts import SUPPORT, TEST, TRAIN, VALIDATION, runs_forward
+from benchmark.runs.windows import scoring_pieces, stride, training_pieces
+from edugraph_core.data import Answers, Asked, Domain, Floats, Ids, positions
 from edugraph_core.protocol import Model, Weights, require
-
-
-def resolve(target: str | type) -> type[Model]:
-    """A model's class, given itself or where to import it from."""
-    return resolve_name(target) if isinstance(target, str) else target
 
 
 @dataclass(frozen=True)
@@ -27,20 +23,30 @@ class Job:
     part: Ids
     seed: int
     scored: int = TEST
-    """The part whose metrics and predictions are returned."""
+    """The part whose predictions are returned."""
     device: str = "cpu"
     parent: Weights | None = None
     prune_below: tuple[float, ...] = ()
     """For a tuning trial: the best score so far that each epoch must reach for it to go on."""
+    window: int | None = None
+    new_students: bool = False
+    """Whether held-out students are predicted from their support alone."""
+    mastery: bool = False
+    """Whether to return the model's mastery of the scored answers' skills."""
 
     def model_class(self) -> type[Model]:
-        return resolve(self.target)
+        return resolve_name(self.target) if isinstance(self.target, str) else self.target
 
     def config(self) -> Any:
         return self.model_class().Config(**self.settings)
 
     def build(self) -> Model:
-        model = self.model_class()(self.config(), self.domain, self.answers[self.part == TRAIN])
+        domain, train = self.domain, self.answers[self.part == TRAIN]
+        if self.window:
+            train = training_pieces(train, self.window)
+            pieces = domain.students + len(self.answers) // stride(self.window)
+            domain = replace(domain, students=pieces)
+        model = self.model_class()(self.config(), domain, train)
         if self.parent is not None:
             model.start_from(self.parent)  # type: ignore[attr-defined]
         return model
@@ -54,13 +60,11 @@ class Job:
 
     def check(self) -> None:
         """Raise `UnsuitableError`, before any training, if this run cannot be done honestly."""
-        if self.tracing:
-            require(self.domain.ordered, "a tracing model needs an order or time column")
-            require(
-                runs_forward(self.answers, self.part),
-                "a tracing model may not train on answers that follow held-out ones; "
-                "use the student or future split",
-            )
+        require(
+            not self.tracing or runs_forward(self.answers, self.part),
+            "a tracing model may not train on answers that follow held-out ones; "
+            "use the student or future split",
+        )
         for part in (TRAIN, VALIDATION, self.scored):
             outcomes = self.answers.correct[self.rows(part)]
             name = ("training", "validation", "test")[part]
@@ -76,18 +80,33 @@ class Query:
     """What a model is shown in order to predict one part, and nothing more."""
 
     def __init__(self, job: Job, part: int) -> None:
-        self.rows = job.rows(part)
+        self.job, self.rows = job, job.rows(part)
         self.correct = job.answers.correct[self.rows]
         self.shown = job.answers[self.rows].hidden()
         self.wanted: Ids | slice = slice(None)
-        if job.tracing:
+        if job.tracing and not job.new_students:
             history = np.isin(job.answers.student, self.shown.student) & (job.part <= part)
             self.shown = job.answers[history]
             self.wanted = np.searchsorted(np.flatnonzero(history), self.rows)
+            if job.window:
+                self.shown, row = scoring_pieces(self.shown, job.window)
+                self.wanted = row[self.wanted]
 
     def ask(self, model: Model) -> Floats:
-        chance = np.asarray(model.predict(self.shown))
+        predict = self._from_support if self.job.new_students else type(model).predict
+        chance = np.asarray(predict(model, self.shown))
         require(chance.shape == (len(self.shown),), "predict must return one number for each row")
         if not ((chance >= 0) & (chance <= 1)).all():
             raise FloatingPointError("the model predicted something that is not a probability")
         return chance[self.wanted]
+
+    def _from_support(self, model: Model, pairs: Answers) -> Floats:
+        from edugraph_core.forecast import Forecaster
+
+        job = self.job
+        support = job.answers[(job.part == SUPPORT) & np.isin(job.answers.student, pairs.student)]
+        if job.window:
+            support = support[positions(support.student[::-1])[::-1] < job.window]
+        seen = np.bincount(support.student, minlength=job.domain.students)[pairs.student]
+        restored = Forecaster(type(model), job.config(), job.domain, model.state(), job.tracing)
+        return restored(support, Asked(pairs.student, seen, pairs.question))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from numbers import Integral
 
 from benchmark.messages import UserError
 
@@ -15,9 +16,9 @@ class Execution:
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
-        if self.jobs is not None and self.jobs < 1:
+        if self.jobs is not None and not (isinstance(self.jobs, Integral) and self.jobs > 0):
             raise UserError("jobs must be 1 or more")
-        if not re.fullmatch(r"cpu|cuda(:\d+)?", self.device):
+        if not re.fullmatch(r"cpu|cuda(:\d+)?", str(self.device)):
             raise UserError(f"unknown device {self.device!r}; choose from: cpu, cuda, cuda:N")
         if self.device != "cpu" and not self.scheduler:
             import torch

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 import psutil
 
-from benchmark.runs.fitting import Outcome, fit_and_score
+from benchmark.runs.fitting import Outcome, fit_and_predict
 from benchmark.runs.job import Job
 
 WORKER_ENVIRONMENT = {
@@ -39,7 +39,7 @@ class ThisProcess:
     def submit(self, job: Job) -> Future[Outcome]:
         future: Future[Outcome] = Future()
         try:
-            future.set_result(fit_and_score(job))
+            future.set_result(fit_and_predict(job))
         except Exception as error:
             future.set_exception(error)
         return future
@@ -59,10 +59,10 @@ class Workers:
         finished = next((future for future in self.workers if future.done()), None)
         worker = self.workers.pop(finished) if finished else _new_worker()
         try:
-            future = worker.submit(fit_and_score, job)
+            future = worker.submit(fit_and_predict, job)
         except BrokenProcessPool:
             worker = _new_worker()
-            future = worker.submit(fit_and_score, job)
+            future = worker.submit(fit_and_predict, job)
         self.workers[future] = worker
         return future
 

@@ -15,7 +15,7 @@ Sampler = Callable[[Result], Floats]
 def auc_on(result: Result, rows: Ids, chance: Floats) -> Floats:
     """Students are resampled, or questions where it is questions that were held out."""
     answers, domain = result.spec.log.answers[rows], result.spec.log.domain
-    if result.spec.split == "cold-question":
+    if result.spec.split.name == "cold-question":
         return auc_samples(answers.correct, chance, answers.question, domain.questions)
     return auc_samples(answers.correct, chance, answers.student, domain.students)
 
@@ -46,4 +46,5 @@ class Resampler:
         """Seed by seed. If any run failed, there is no difference to report."""
         if any(result.error for result in (*ours, *theirs)):
             return Difference(np.nan, np.nan, np.nan, 0)
-        return Difference.of(self.samples(samplers[0], ours) - self.samples(samplers[1], theirs))
+        paired = self.samples(samplers[0], ours) - self.samples(samplers[1], theirs)
+        return Difference.of(paired, ours[0].spec.split.folds)

@@ -3,12 +3,15 @@
 import json
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+from benchmark.digests import module_file, source_digest
+from benchmark.models.seeding import seeded
 from benchmark.runs.fitting import Outcome
-from benchmark.runs.seeding import seeded
 from benchmark.runs.spec import RunSpec
 from benchmark.runs.store import Store
+from benchmark.scoring.metrics import score, score_mastery
 
 METRICS = "auc", "acc", "rmse", "log_loss", "calibration", "doa", "doa_general", "scoring_rate"
 
@@ -27,6 +30,21 @@ class Result:
         best = max(self.summary.get("scores") or [math.nan])
         return best if best >= 0 else math.nan
 
+    @cached_property
+    def metrics(self) -> dict[str, float]:
+        """From the stored predictions, so a change to a metric trains nothing."""
+
+        def measure() -> dict[str, float]:
+            log, outcome = self.spec.log, self.outcome()
+            answers = log.answers[outcome.rows]
+            found = score(answers.correct, outcome.chance)
+            if outcome.mastery.size:
+                found |= score_mastery(outcome.mastery, answers, log.domain)
+            return found
+
+        scorer = source_digest(module_file(score.__module__))
+        return {} if self.error else self.store.metrics(self.spec.key, scorer, measure)
+
     def outcome(self) -> Outcome:
         return self.store.outcome(self.spec.key)
 
@@ -39,12 +57,12 @@ class Result:
 
     def row(self) -> dict[str, Any]:
         spec, summary = self.spec, self.summary
-        metrics = {name: summary.get("metrics", {}).get(name, math.nan) for name in METRICS}
+        metrics = dict.fromkeys(METRICS, math.nan) | self.metrics
         metrics["validation_auc"] = self.validation_auc
         return {
             "model": spec.label,
             "dataset": spec.log.name,
-            "split": spec.split,
+            "split": spec.split.name,
             "preset": spec.preset,
             "seed": spec.seed,
             **{name: None if math.isnan(x) else round(x, 6) for name, x in metrics.items()},
@@ -59,6 +77,7 @@ class Result:
             "source": spec.source,
             "versions": summary.get("versions", ""),
             "error": self.error,
+            **spec.split.options,
         }
 
     def __str__(self) -> str:

@@ -52,6 +52,7 @@ class Runner:
         for spec in specs:
             self._find(spec, missing)
         if missing:
+            refuse_unsuitable(list(missing.values()))
             if stored := len({spec.key for spec in specs} - missing.keys()):
                 note(f"{stored} runs are stored; training {len(missing)}")
             self._train(list(missing.values()))
@@ -71,7 +72,6 @@ class Runner:
         missing[spec.key] = spec
 
     def _train(self, waiting: list[RunSpec]) -> None:
-        refuse_unsuitable(waiting)
         pool = self._pool(len(waiting))
         running: dict[Future[Outcome], RunSpec] = {}
         with Progress(len(waiting)).shown() as progress:
@@ -125,8 +125,8 @@ class Runner:
 @working("checking the splits")
 def refuse_unsuitable(specs: Sequence[RunSpec]) -> None:
     """Stop before any training if a model cannot take its data or settings."""
-    for spec in {(s.label, s.log, s.split): s for s in specs}.values():
+    for spec in {(s.label, s.log, s.split, s.split.folds and s.seed): s for s in specs}.values():
         try:
-            spec.job().check()
+            spec.check()
         except UnsuitableError as error:
             raise UserError(f"cannot run {spec.label} on {spec.log.name}: {error}") from error

@@ -1,22 +1,34 @@
 """What a run is, the key that it is stored under, and the job that carries it out."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from benchmark import registry
+import numpy as np
+
+from benchmark import files
+from benchmark.data.catalog import PRESETS
 from benchmark.data.log import AnswerLog
-from benchmark.data.splits import TEST, VALIDATION, split_rows
+from benchmark.data.parts import TEST, VALIDATION
+from benchmark.data.splits import Split
 from benchmark.digests import digest, module_file, source_digest
+from benchmark.messages import UserError, choose
+from benchmark.models import registry
+from benchmark.models.presets import own_preset, shipped_preset
 from benchmark.runs.job import Job
+from edugraph_core.data import Ids
+from edugraph_core.protocol import UnsuitableError
 
 TORCH_VERSION = version("torch")
 
 
 def code_digest(target: str | type) -> str:
-    """Covers the trainer, the splits and the scorer, and a built-in model's own code."""
+    """Covers the harness's fitting, and a built-in model's own code."""
     model = [module_file(target.partition(":")[0])] if isinstance(target, str) else []
     return source_digest(module_file("benchmark.runs.fitting"), *model)
 
@@ -26,11 +38,15 @@ def model_label(model: str, changes: Mapping[str, Any]) -> str:
     return ":".join([model, *(f"{k}={v}" for k, v in sorted(changes.items()))])
 
 
+_SPLITS: WeakKeyDictionary[AnswerLog, dict[object, tuple[Ids, str]]] = WeakKeyDictionary()
+"""Each row's part, and their digest, for each way in which a log has been split."""
+
+
 @dataclass(frozen=True, eq=False)
 class RunSpec:
     model: str
     log: AnswerLog
-    split: str
+    split: Split
     seed: int
     preset: str = "paper"
     tuned: Mapping[str, Any] = field(default_factory=dict)
@@ -57,6 +73,35 @@ class RunSpec:
         """All that differs from the defaults in the model's source."""
         return {**self.tuned, **self.entry.settings, **self.changes}
 
+    def with_preset(
+        self, preset: str, *, own: bool = True, record: Path | None = None
+    ) -> "RunSpec":
+        """`tuned` is the user's result for this model, data and split, or the nearest shipped one.
+
+        A model that has neither keeps the `paper` preset, and its row says so.
+        """
+        if choose(preset, PRESETS, "preset") == "paper":
+            return self
+        found = own_preset(self.model, self.log, self.split, self.seed) if own else None
+        found = found or shipped_preset(
+            self.model, self.split.name, self.log.fingerprint, record or files.RECORD
+        )
+        if found is None:
+            return self
+        return replace(self, preset="tuned", tuned=found.settings, trials=found.trials)
+
+    @property
+    def _parts(self) -> tuple[Ids, str]:
+        known, how = _SPLITS.setdefault(self.log, {}), (self.split, self.seed, self.fixed_test)
+        if how not in known:
+            try:
+                part = self.split.parts(self.log, self.seed, fixed_test=self.fixed_test)
+            except UnsuitableError as error:
+                raise UserError(f"cannot split {self.log.name}: {error}") from error
+            part = part.astype(np.int8)
+            known[how] = part, hashlib.sha256(part.data).hexdigest()
+        return known[how]
+
     @cached_property
     def parent(self) -> "RunSpec | None":
         if self.entry.parent is None:
@@ -78,9 +123,12 @@ class RunSpec:
             self.source,
             self.settings,
             self.log.fingerprint,
-            self.split,
+            self.log.timestamps_digest,
+            self._parts[1],
+            self.split.window,
+            self.split.support is not None,
+            self.entry.mastery,
             self.seed,
-            self.fixed_test and self.seed != 0 and self.split not in ("future", "given"),
             self.validation_only,
             self.prune_below,
             self.device.partition(":")[0],
@@ -90,26 +138,30 @@ class RunSpec:
 
     def job(self) -> Job:
         log = self.log
-        part = split_rows(
-            log.answers,
-            log.domain,
-            self.split,
-            self.seed,
-            fixed_test=self.fixed_test,
-            given=log.part,
-        )
         return Job(
             self.entry.target,
             self.settings,
             self.entry.kind == "tracing",
             log.answers,
             log.domain,
-            part,
+            self._parts[0],
             self.seed,
             scored=VALIDATION if self.validation_only else TEST,
             device=self.device,
             prune_below=self.prune_below,
+            window=self.split.window,
+            new_students=self.split.support is not None,
+            mastery=self.entry.mastery and self.split.support is None,
         )
+
+    def check(self) -> None:
+        """Raise `UnsuitableError` if the model, the data and the split do not suit each other."""
+        self.entry.require_data(self.log)
+        if self.split.support is not None and not self.entry.new_students:
+            raise UnsuitableError("it cannot meet new students, as `list` shows")
+        if self.split.window and self.entry.kind != "tracing":
+            raise UnsuitableError("--window is for tracing models")
+        self.job().check()
 
     def __str__(self) -> str:
         return f"{self.label} on {self.log.name} ({self.split}, seed {self.seed})"

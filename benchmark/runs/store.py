@@ -3,6 +3,8 @@
 import errno
 import json
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ from benchmark.messages import note
 from benchmark.runs.fitting import Outcome
 
 RETRY_SECONDS = 2
+Metrics = dict[str, float]
 
 
 class Store:
@@ -38,10 +41,28 @@ class Store:
         if key in self.unsaved:
             return self.unsaved[key]
         arrays = load_file(self.path(key))
-        rows, chance = arrays.pop("/rows"), arrays.pop("/chance")
-        return Outcome(self.summary(key) or {}, rows, chance, arrays)
+        rows, chance, mastery = (arrays.pop(name) for name in ("/rows", "/chance", "/mastery"))
+        return Outcome(self.summary(key) or {}, rows, chance, mastery, arrays)
+
+    def metrics(self, key: str, scorer: str, score: Callable[[], Metrics]) -> Metrics:
+        """What `score` gives, remembered for as long as the run and the scorer's code stand."""
+        path, stamp = self._metrics_path(key), {"scorer": scorer}
+        with suppress(OSError, ValueError):
+            known = json.loads(path.read_text("utf-8"))
+            if known.pop("scorer") == scorer and key not in self.unsaved:
+                return known
+        found = score()
+        if key not in self.unsaved:
+            with suppress(OSError):
+                files.write(path, json.dumps(stamp | found))
+        return found
+
+    def _metrics_path(self, key: str) -> Path:
+        return self.folder.with_name("metrics") / f"{key}.json"
 
     def put(self, key: str, outcome: Outcome) -> None:
+        with suppress(OSError):
+            self._metrics_path(key).unlink()
         warned = bool(self.unsaved)
         self.unsaved[key] = outcome
         if (error := self._save()) and not warned:
@@ -63,7 +84,12 @@ class Store:
 
     def _save(self) -> OSError | None:
         for key, run in list(self.unsaved.items()):
-            arrays = {"/rows": run.rows, "/chance": run.chance, **run.weights}
+            arrays = {
+                "/rows": run.rows,
+                "/chance": run.chance,
+                "/mastery": run.mastery,
+                **run.weights,
+            }
             arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
             try:
                 files.write(self.path(key), save(arrays, {"summary": json.dumps(run.summary)}))

@@ -156,6 +156,7 @@ class Tracker:
 def _entry(result: Result) -> Entry:
     row, summary = result.row(), result.summary
     parameters = summary.get("settings", {}) | {name: row[name] for name in PARAMETERS}
+    parameters |= {f"split_{k}": v for k, v in result.spec.split.options.items() if v is not None}
     finals = [(name, x, 0) for name, x in row.items() if isinstance(x, float) or name == "epochs"]
     curves = {"training_loss": summary.get("losses"), "validation_score": summary.get("scores")}
     return {

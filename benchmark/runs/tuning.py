@@ -10,9 +10,9 @@ import optuna
 import pandas as pd
 
 from benchmark.messages import UserError
+from benchmark.models.settings import model_class
 from benchmark.runs.result import Result
 from benchmark.runs.runner import Runner
-from benchmark.runs.settings import model_class
 from benchmark.runs.spec import RunSpec
 from edugraph_core.protocol import LogRange
 
@@ -75,7 +75,7 @@ class Search:
         return {
             "model": base.label,
             "dataset": base.log.name,
-            "split": base.split,
+            "split": base.split.name,
             **columns,
             "validation_auc": round(result.validation_auc, 6),
             "settings": json.dumps({**result.spec.tuned, **base.changes}),

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from benchmark.scoring.metrics import Ranking
+from benchmark.scoring.ranking import Ranking
 from edugraph_core.data import Floats, Ids
 
 RESAMPLES = 200
@@ -42,10 +42,15 @@ class Difference:
     seeds: int
 
     @classmethod
-    def of(cls, samples: Floats) -> "Difference":
-        """From [seeds, 1 + resamples] paired differences."""
+    def of(cls, samples: Floats, folds: int | None = None) -> "Difference":
+        """From [seeds, 1 + resamples] paired differences.
+
+        Folds share their training rows, so their mean varies more than that of separate runs:
+        by test rows over training rows, times the variance (Nadeau and Bengio 2003).
+        """
         seeds, mean = len(samples), samples.mean(0)
-        seed_error = samples[:, 0].std(ddof=1) / seeds**0.5 if seeds > 1 else 0.0
+        share = 1 / seeds + (1 / (folds - 1) if folds else 0)
+        seed_error = samples[:, 0].std(ddof=1) * share**0.5 if seeds > 1 else 0.0
         return cls(float(mean[0]), float(np.nanstd(mean[1:], ddof=1)), float(seed_error), seeds)
 
     @property

@@ -28,7 +28,7 @@ def test_a_console_that_cannot_print_a_character():
 
 def test_compiled_loops_run_where_numba_has_nowhere_to_write():
     code = (
-        "import numpy as np; from edugraph_core.compiled import row_starts; "
+        "import numpy as np; from edugraph_core.graphs.compiled import row_starts; "
         "print(row_starts(np.array([0, 2, 5]), np.array([1])))"
     )
     assert b"[0 3]" in python("-c", code, NUMBA_CACHE_LOCATOR_CLASSES="IPythonCacheLocator")

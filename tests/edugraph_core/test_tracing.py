@@ -3,11 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from sklearn.metrics import roc_auc_score
 
-from benchmark import registry
 from benchmark.data.simulated import simulate
-from benchmark.runs.fitting import fit_and_score
-from benchmark.runs.settings import model_class
+from benchmark.data.splits import Split
+from benchmark.models import registry
+from benchmark.models.settings import model_class
+from benchmark.runs.fitting import fit_and_predict
 from benchmark.runs.spec import RunSpec
 from edugraph_core.data import Answers
 from edugraph_core.tracing import TracingModel
@@ -53,8 +55,9 @@ def test_two_skill_coin_flips_stay_at_chance(name):
         domain=replace(log.domain, link_question=question, link_skill=skill),
     )
     changes = {} if name == "history-logistic" else {"epochs": 3, "batch_size": 16}
-    job = RunSpec(name, log, "student", 0, changes=changes).job()
-    assert fit_and_score(job).summary["metrics"]["auc"] == pytest.approx(0.5, abs=0.07)
+    job = RunSpec(name, log, Split("student"), 0, changes=changes).job()
+    outcome = fit_and_predict(job)
+    assert roc_auc_score(flips[outcome.rows], outcome.chance) == pytest.approx(0.5, abs=0.07)
 
 
 @pytest.mark.parametrize("name", ["dkt", "gkt", "gckt", "gckt-plus"])

@@ -3,7 +3,7 @@ import copy
 import pytest
 import torch
 
-from baselines.mirt import MIRT, MIRTConfig
+from baselines.psychometric.mirt import MIRT, MIRTConfig
 from edugraph_core.training import Trainer
 
 from support.graphs import random_data

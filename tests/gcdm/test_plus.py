@@ -6,11 +6,12 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmark.audit.measure import within_student_correlation
 from benchmark.data.simulated import simulate
-from benchmark.runs.fitting import fit_and_score
+from benchmark.data.splits import Split
+from benchmark.runs.fitting import fit_and_predict
 from benchmark.runs.spec import RunSpec
-from edugraph_core.effects import question_effects
+from benchmark.studies.audit.measure import within_student_correlation
+from edugraph_core.linear.effects import question_effects
 from gcdm.plus import Batch, GCDMPlus, GCDMPlusConfig
 
 from support.graphs import random_data, scrambled, seeds
@@ -76,7 +77,7 @@ def test_a_question_effect_without_a_student_is_near_that_of_a_refit():
 @pytest.mark.parametrize(("name", "low", "high"), [("gcdm-plus", 0.5, 1), ("gcdm", -0.01, 0.01)])
 def test_only_gcdm_plus_recovers_differences_between_a_students_skills(name, low, high):
     log, truth = simulate(150, 60, 4, 60)
-    job = RunSpec(name, log, "random", 0, changes={"epochs": 3}).job()
+    job = RunSpec(name, log, Split("random"), 0, changes={"epochs": 3}).job()
     model = job.build()
-    model.load(fit_and_score(job).weights)
+    model.load(fit_and_predict(job).weights)
     assert low < within_student_correlation(model.mastery(), truth) < high

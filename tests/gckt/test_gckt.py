@@ -4,10 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gckt.model import GCKT, GCKTConfig
-from gckt.time_weight import TimeWeight
+from gckt.time_weight import time_scale, time_weight
 
 from support import per_step
 from support.graphs import assert_same_function, random_data, scrambled, seeds
+
+
+def weigher(train_seconds, scaling):
+    return lambda seconds: time_weight(seconds, time_scale(train_seconds, scaling), scaling)
 
 
 @given(seed=seeds, layers=st.integers(1, 2), time=st.sampled_from(["min-max", "none"]))
@@ -20,17 +24,17 @@ def test_gckt_equals_its_equations(seed, layers, time):
 
 
 def test_time_weight_by_hand():
-    weight = TimeWeight(np.array([10, 20, 50, 0, -3, np.nan]), "min-max")
+    weight = weigher(np.array([10, 20, 50, 0, -3, np.nan]), "min-max")
     assert weight(np.array([10, 30, 50, 1, 80_000])).tolist() == [0.25, 0.75, 1.25, 0.25, 1.25]
     assert weight(np.array([0, -7, np.nan, np.inf])).tolist() == [0.5] * 4  # as the median, 20
 
 
 def test_one_very_long_time_flattens_min_max_but_not_log():
     times = np.append(np.linspace(2, 120, 500), 80_000)
-    assert np.ptp(TimeWeight(times, "min-max")(times[:-1])) < 0.002
-    assert np.ptp(TimeWeight(times, "log")(times[:-1])) == pytest.approx(1)
+    assert np.ptp(weigher(times, "min-max")(times[:-1])) < 0.002
+    assert np.ptp(weigher(times, "log")(times[:-1])) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("scaling", ["min-max", "log"])
 def test_a_log_without_times_gives_every_answer_weight_one(scaling):
-    assert TimeWeight(np.full(4, np.nan), scaling)(np.array([np.nan, 5])).tolist() == [1, 1]
+    assert weigher(np.full(4, np.nan), scaling)(np.array([np.nan, 5])).tolist() == [1, 1]

@@ -86,7 +86,7 @@ def pykt(name, ours, steps):
     if name == "dkt":
         network = module.DKT(domain.skills, config.width)
     else:
-        graph = torch.tensor(ours.adjacency).float()
+        graph = torch.tensor(ours.counted["adjacency"]).float()
         network = module.GKT(domain.skills, config.width, config.embedding, "transition", graph)
 
     def loss(skill, correct, scored):

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmark.reports.publish import update_record
-from benchmark.reports.record import Record
+from benchmark.reports.contents import update_record
 from benchmark.runs.pools import WORKER_ENVIRONMENT
+from benchmark.studies.record import Record
 
 with tempfile.TemporaryDirectory() as folder:
     report = Path(folder, "report.json")

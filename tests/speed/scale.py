@@ -9,14 +9,15 @@ from dataclasses import replace
 
 import pandas as pd
 
-from benchmark import registry
 from benchmark.data.simulated import simulate
-from benchmark.reports.publish import update_record
-from benchmark.reports.record import Record
+from benchmark.data.splits import Split
+from benchmark.models import registry
+from benchmark.models.seeding import seeded
+from benchmark.models.settings import model_class
+from benchmark.reports.contents import update_record
 from benchmark.runs.pools import WORKER_ENVIRONMENT
-from benchmark.runs.seeding import seeded
-from benchmark.runs.settings import model_class
 from benchmark.runs.spec import RunSpec
+from benchmark.studies.record import Record
 from edugraph_core.protocol import UnsuitableError
 from edugraph_core.training import GradientModel, Trainer
 
@@ -78,8 +79,8 @@ if __name__ == "__main__":
     for size, counts in SIZES.items():
         log = simulate(*counts, answers=100).log
         JOBS = {
-            "diagnosis": RunSpec("irt", log, "random", 0).job(),
-            "tracing": RunSpec("dkt", log, "student", 0).job(),
+            "diagnosis": RunSpec("irt", log, Split("random"), 0).job(),
+            "tracing": RunSpec("dkt", log, Split("student"), 0).job(),
         }
         for name in names:
             with multiprocessing.get_context("fork").Pool(1) as pool:

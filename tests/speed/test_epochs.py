@@ -5,8 +5,9 @@ from functools import partial
 import peers
 import pytest
 
-from benchmark import registry
-from benchmark.runs.seeding import seeded
+from benchmark.data.splits import Split
+from benchmark.models import registry
+from benchmark.models.seeding import seeded
 from benchmark.runs.spec import RunSpec
 from edugraph_core.training import Trainer
 
@@ -43,7 +44,7 @@ CASES = [
 @pytest.mark.parametrize(("model", "dataset", "rival"), CASES)
 def test_epoch(benchmark, logs, model, dataset, rival):
     split = "student" if registry.entry(model).kind == "tracing" else "random"
-    job = RunSpec(model, logs[dataset], split, 0).job()
+    job = RunSpec(model, logs[dataset], Split(split), 0).job()
     with seeded(0):
         ours = job.build()
         batches = list(ours.batches())

@@ -9,7 +9,7 @@ from torch.nn.functional import dropout, leaky_relu, linear
 from torch_geometric.nn import RGCNConv
 from torch_geometric.utils import scatter, softmax
 
-from baselines.concept_map import concept_map
+from baselines.graph.concept_map import concept_map
 
 
 def training_edges(model, left_out=None):

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from edugraph_core.steps import Steps
+from edugraph_core.sequences.steps import Steps
 
 
 def skills_of(domain, question):

@@ -24,6 +24,8 @@ def sort_answers(sheet: Sheet, cells: pd.DataFrame) -> None:
     by = [key.to_numpy() for key in keys]
     if keys:
         rows, sheet.ordered = rows.assign(order=keys[0]), True
+        if keys[0].min() >= EPOCH and plain(sheet.roles["order"][0]) not in (*COUNTERS, "logid"):
+            rows["timestamp"] = values.epoch_seconds(keys[0])
     if "attempt" in rows:
         by.append(rows["attempt"].to_numpy())
     if keys and not keys[0].is_monotonic_increasing:

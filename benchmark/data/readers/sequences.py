@@ -102,7 +102,7 @@ def read_pykt(sheet: Sheet) -> None:
         role: [column]
         for role, name in {
             "question": "questions", "skill": "concepts", "seconds": "usetimes",
-            "repeat": "is_repeat", "selected": "selectmasks",
+            "timestamp": "timestamps", "repeat": "is_repeat", "selected": "selectmasks",
         }.items()
         if (column := named(table, name))
     } | {"correct": [sheet.column("responses")]}  # fmt: skip
@@ -127,6 +127,8 @@ def read_pykt(sheet: Sheet) -> None:
             sheet.notes.append("the folds do not part test students from others, and are not used")
     if "seconds" in rows:
         rows["seconds"] = values.once_each(values.numbers, rows["seconds"]) / 1000
+    if sheet.roles.pop("timestamp", None):
+        rows["timestamp"] = values.epoch_seconds(values.numbers(rows["timestamp"]))
     sheet.rows, sheet.steps = rows, [*sheet.steps, ("one row for each step", len(rows))]
     sheet.drop(rows["correct"] == PADDING, "padding")
     if sheet.roles.pop("selected", None):

@@ -146,3 +146,8 @@ def parts(column: pd.Series) -> pd.Series:
             "is not train, validation or test; --column split= leaves the column out",
         )
     return found.astype(int)
+
+
+def epoch_seconds(instants: pd.Series) -> pd.Series:
+    """From seconds, or their thousandths and finer, since 1970. No log is from past 5000."""
+    return instants / 1000 ** max(0, int(np.log10(max(1, instants.max())) - 8) // 3)

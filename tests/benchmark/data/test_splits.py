@@ -4,13 +4,19 @@ import numpy as np
 import pytest
 from hypothesis import given
 
+from benchmark.data.parts import TEST, TRAIN, VALIDATION, runs_forward
 from benchmark.data.simulated import simulate
-from benchmark.data.splits import HOLD_OUT, TEST, TRAIN, VALIDATION, runs_forward, split_rows
+from benchmark.data.splits import HOLD_OUT, Split
 from edugraph_core.protocol import UnsuitableError
 
 from support.graphs import random_data, seeds
 
 LOG = simulate(300, answers=43).log
+
+
+def split_rows(answers, domain, split, seed, given=None, **options):
+    log = replace(LOG, answers=answers, domain=domain, part=given)
+    return Split(split).parts(log, seed, **options)
 
 
 def parts(split, seed, **options):

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import benchmark
-from benchmark.data.leaks import first_attempts
+from benchmark.data.cleaning import first_attempts
 from benchmark.messages import UserError
 
 from support.files import EXPORTS, save

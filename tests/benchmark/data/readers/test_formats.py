@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import benchmark
-from benchmark.data.leaks import first_attempts
+from benchmark.data.cleaning import first_attempts
 from benchmark.messages import UserError
 
 from support.damage import CASES, read_or_refuse

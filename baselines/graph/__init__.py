@@ -1,0 +1,1 @@
+"""Diagnosis models on a graph of students, questions and skills."""

@@ -1,0 +1,1 @@
+"""Neural diagnosis models."""

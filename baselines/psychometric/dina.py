@@ -1,0 +1,60 @@
+"""DINA: deterministic inputs, noisy "and" gate."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import logsigmoid
+
+from edugraph_core.data import Answers, Domain, Floats
+from edugraph_core.diagnosis import DiagnosisModel, Pairs
+from edugraph_core.graphs.edges import skill_links
+from edugraph_core.layers.dense import sum_by, take
+from edugraph_core.layers.tables import StudentSkillTable
+from edugraph_core.protocol import LogRange, SearchSpace
+from edugraph_core.training import TrainingConfig
+
+MAX_NOISE = 0.4
+"""The upper bound of slip and guess."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DINAConfig(TrainingConfig):
+    batch_size: int = 256
+    init_std: float = 1.0
+
+
+class DINA(DiagnosisModel):
+    """p = (1 - slip) eta + guess (1 - eta); eta is the product of the mastery of each skill.
+
+    Mastery is a probability while it is fitted, and is rounded to 0 or 1 for prediction.
+    `students` is [students, skills], and `noise` is [2, questions]: slip and guess.
+    """
+
+    Config = DINAConfig
+    search_space: ClassVar[SearchSpace] = {
+        "lr": LogRange(5e-3, 1e-1),
+        "weight_decay": LogRange(1e-8, 1e-5),
+        "batch_size": (1024, 4096),
+        "init_std": (0.01, 0.1),
+    }
+
+    def __init__(self, config: DINAConfig, domain: Domain, train: Answers) -> None:
+        super().__init__(config, domain, train)
+        self.links = skill_links(domain)
+        self.students = StudentSkillTable(domain, train, config.init_std)
+        self.noise = nn.Parameter(torch.randn(2, domain.questions) * config.init_std)
+
+    def forward(self, pairs: Pairs) -> Tensor:
+        links = self.links.into(pairs.question)
+        theta = self.students(take(pairs.student, links.owner), links.source)
+        log_mastery = (
+            logsigmoid(theta) if torch.is_grad_enabled() else (theta >= 0).to(theta.dtype).log()
+        )
+        eta = sum_by(log_mastery, links.owner, len(pairs.question)).exp()
+        slip, guess = (self.noise.index_select(1, pairs.question).sigmoid() * MAX_NOISE).unbind()
+        return torch.lerp(guess, 1 - slip, eta).logit(eps=1e-6)
+
+    def mastery(self) -> Floats:
+        return self.students.dense().sigmoid_().cpu().numpy()

@@ -1,0 +1,1 @@
+"""Plain models that every other should beat."""

@@ -1,0 +1,64 @@
+"""The reference model for tracing."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from baselines.reference.regression import Blocks, Priors, Regression
+from edugraph_core.data import Answers, Asked, Floats, positions
+from edugraph_core.linear.matrices import one_hot, sparse_matrix
+from edugraph_core.protocol import LogRange, SearchSpace
+from edugraph_core.sequences.history import Earlier
+
+
+@dataclass(frozen=True, kw_only=True)
+class HistoryConfig(Priors):
+    skill_std: float = 0.5
+    history_std: float = 1.0
+    skill_history_std: float = 0.2
+
+
+class HistoryLogistic(Regression):
+    """The question, its skills, and log counts of the student's earlier right and wrong answers.
+
+    The counts are taken overall and on the skill; those on the skill have a shared weight and a
+    weight for each skill.
+    """
+
+    Config = HistoryConfig
+    search_space: ClassVar[SearchSpace] = {
+        "question_std": LogRange(0.3, 2),
+        "skill_std": LogRange(0.1, 2),
+        "skill_history_std": LogRange(0.03, 1),
+    }
+
+    def features(self, answers: Answers, asked: Asked | None = None) -> Blocks:
+        """Of the answers themselves, or of other questions after some of them."""
+        skills, place = self.domain.skills, positions(answers.student)
+        answer, skill = self.domain.skills_of(answers.question)
+        outcomes = np.stack([answers.correct, 1 - answers.correct], axis=1)
+        of_links, cell = outcomes[answer], answers.student[answer] * skills + skill
+        if asked is None:
+            question, overall, on_skill = answers.question, Earlier(answers.student), Earlier(cell)
+        else:
+            question, link_place = asked.question, place[answer]
+            answer, skill = self.domain.skills_of(question)
+            overall = Earlier(answers.student, place, (asked.student, asked.seen))
+            at = asked.student[answer] * skills + skill, asked.seen[answer]
+            on_skill = Earlier(cell, link_place, at)
+        counts = np.log1p(on_skill.sums(of_links)) / np.bincount(answer)[answer, None]
+        right, wrong = (sparse_matrix(x, answer, skill, (len(question), skills)) for x in counts.T)
+        shared = np.column_stack([np.log1p(overall.sums(outcomes)), right.sum(1), wrong.sum(1)])
+        return {
+            "question": one_hot(question, self.domain.questions),
+            "skill": self.skills[question],
+            "history": sparse.csr_array(shared),
+            "skill_history/right": right,
+            "skill_history/wrong": wrong,
+        }
+
+    def predict_ahead(self, history: Answers, asked: Asked) -> Floats:
+        return expit(self.logits(self.features(history, asked)))

@@ -1,0 +1,111 @@
+"""The base of the reference models that are logistic regressions."""
+
+import warnings
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from edugraph_core.data import Answers, Domain, Floats
+from edugraph_core.protocol import Model, Validate, Weights, padded_to, require
+from edugraph_core.skill_graphs import skill_matrix
+
+Blocks = dict[str, sparse.csr_array]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Priors:
+    question_std: float = 0.7
+    """Each `std` is that of a normal prior on a group of weights: an L2 penalty."""
+
+    def __post_init__(self) -> None:
+        require(all(0 < std < np.inf for std in vars(self).values()), "each std must be above 0")
+
+
+class Regression(Model):
+    """Logistic regression with a unit penalty, on features scaled by their prior's deviation."""
+
+    students_own: ClassVar[tuple[str, ...]] = ()
+    """The blocks whose weights belong to students."""
+
+    def __init__(self, config: Priors, domain: Domain, train: Answers) -> None:
+        self.std, self.domain, self.train = vars(config), domain, train
+        self.skills = skill_matrix(domain)
+
+    @abstractmethod
+    def features(self, answers: Answers) -> Blocks:
+        """Blocks of columns, each [answers, weights], by the name of their prior."""
+
+    def design(self, blocks: Blocks) -> sparse.csr_array:
+        scaled = [
+            block * self.std[f"{name.partition('/')[0]}_std"] for name, block in blocks.items()
+        ]
+        return sparse.hstack(scaled, format="csr")
+
+    def logits(self, blocks: Blocks) -> Floats:
+        coefficients = np.concatenate([self.fitted[name] for name in blocks])
+        return self.design(blocks) @ coefficients + self.fitted["intercept"]
+
+    def fit(self, validate: Validate, device: str) -> None:
+        from sklearn.exceptions import ConvergenceWarning
+        from sklearn.linear_model import LogisticRegression
+        from sklearn.metrics import log_loss
+
+        blocks = self.features(self.train)
+        widths, design = _widths(blocks), self.design(blocks)
+        del blocks
+        with warnings.catch_warnings():  # the line search ends at the limit of precision
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            fitted = LogisticRegression(solver="newton-cg", tol=1e-6).fit(
+                design, self.train.correct
+            )
+        self.load(_by_block(fitted.coef_[0], widths) | {"intercept": fitted.intercept_})
+        validate(log_loss(self.train.correct, fitted.predict_proba(design)))
+
+    def predict(self, answers: Answers) -> Floats:
+        return expit(self.logits(self.features(answers)))
+
+    def weights(self) -> Weights:
+        return self.fitted
+
+    def load(self, weights: Weights) -> None:
+        self.fitted = weights
+
+    def state(self) -> Weights:
+        return {name: x for name, x in self.fitted.items() if name not in self.students_own}
+
+    def resume(self, state: Weights) -> None:
+        """The students' weights minimise the same loss as in training, with all others fixed."""
+        self.load(state)
+        if not self.students_own:
+            return
+        shared, correct = self.features(self.train), self.train.correct
+        own = {name: shared.pop(name) for name in self.students_own}
+        offset, design = self.logits(shared), self.design(own)
+
+        def loss(weights: Floats) -> tuple[float, Floats]:
+            logits = offset + design @ weights
+            value = np.logaddexp(0, logits).sum() - logits @ correct + weights @ weights / 2
+            return value, (expit(logits) - correct) @ design + weights
+
+        precise = {"ftol": 0, "gtol": 1e-7}
+        best = minimize(
+            loss, np.zeros(design.shape[1]), jac=True, method="L-BFGS-B", options=precise
+        )
+        self.load(state | _by_block(best.x, _widths(own)))
+
+    def widened(self, state: Weights, old: Domain, new: Domain) -> Weights:
+        widths = _widths(self.features(self.train))
+        return {name: padded_to(x, [widths.get(name, len(x))]) for name, x in state.items()}
+
+
+def _widths(blocks: Blocks) -> dict[str, int]:
+    return {name: block.shape[1] for name, block in blocks.items()}
+
+
+def _by_block(coefficients: Floats, widths: dict[str, int]) -> Weights:
+    return dict(zip(widths, np.split(coefficients, np.cumsum([*widths.values()])), strict=False))

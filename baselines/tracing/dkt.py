@@ -1,0 +1,45 @@
+"""Deep knowledge tracing (Piech et al. 2015)."""
+
+from typing import ClassVar
+
+from torch import Tensor, nn
+
+from edugraph_core.data import Answers, Domain
+from edugraph_core.layers.dense import sum_by, take
+from edugraph_core.layers.heads import logit_of_mean
+from edugraph_core.protocol import LogRange, SearchSpace
+from edugraph_core.sequences.recurrent import states_before
+from edugraph_core.sequences.steps import Steps
+from edugraph_core.tracing import TracingConfig, TracingModel, reads_asked
+
+
+class DKT(TracingModel):
+    """An embedding of (skill, answer), an LSTM and one logit a skill.
+
+    An answer with several skills enters as the mean of their embeddings, and is predicted as the
+    mean of their probabilities. Only those skills' logits are computed.
+    """
+
+    search_space: ClassVar[SearchSpace] = {
+        "lr": LogRange(2e-3, 3e-2),
+        "weight_decay": LogRange(1e-6, 1e-3),
+        "batch_size": (32, 64, 128),
+        "width": (16, 32, 64),
+    }
+
+    def __init__(self, config: TracingConfig, domain: Domain, train: Answers) -> None:
+        super().__init__(config, domain, train)
+        self.outcomes = nn.Embedding(2 * domain.skills, config.embedding)
+        self.lstm = nn.LSTM(config.embedding, config.width)
+        self.output = nn.Linear(config.width, domain.skills)
+
+    @reads_asked
+    def forward(self, steps: Steps) -> Tensor:
+        outcomes = take(self.outcomes.weight, self.tensor(steps.link_outcome))  # [links, embedding]
+        shares = self.tensor(steps.link_share)[:, None]
+        inputs = sum_by(outcomes * shares, self.tensor(steps.link_answer), len(steps))
+        asked = steps.asked
+        beside, skill = self.tensor(asked.beside[asked.link_answer]), self.tensor(asked.link_skill)
+        states = take(states_before(self.lstm, steps, inputs), beside)  # [asked links, width]
+        logits = (states * take(self.output.weight, skill)).sum(1) + take(self.output.bias, skill)
+        return logit_of_mean(logits, self.tensor(asked.link_answer), len(asked))

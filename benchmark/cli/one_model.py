@@ -1,0 +1,175 @@
+"""The commands about one model."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from benchmark import files
+from benchmark.cli import options
+from benchmark.data.catalog import DATASETS, LISTED, SPLITS
+from benchmark.data.readers.options import Reading
+from benchmark.messages import UserError, note
+from benchmark.models import registry
+from benchmark.outputs import Output
+from benchmark.runs.options import Execution
+
+if TYPE_CHECKING:
+    from benchmark.data.splits import Split
+
+training_options = options.with_options(
+    plugins=options.plugin_options,
+    reading=options.reading_options,
+    splits=options.split_options,
+    execution=options.execution_options,
+)
+
+
+@options.with_options(plugins=options.plugin_options)
+def list_models(model: Annotated[str | None, Argument(help="Show its settings.")] = None) -> None:
+    """Models, data sets and splits; or one model's settings."""
+    from tabulate import tabulate
+
+    if model is None:
+        models = [
+            (name, e.kind, e.origin, *("yes" * getattr(e, can) for can in registry.ABILITIES))
+            for name, e in registry.MODELS.items()
+        ]
+        abilities = [name.replace("_", "\n").capitalize() for name in registry.ABILITIES]
+        print(tabulate(models, ["Model", "Kind", "From", *abilities]), end="\n\n")
+        print(tabulate([(n, DATASETS[n].about) for n in LISTED], ["Data set", ""]), end="\n\n")
+        print(tabulate(SPLITS.items(), ["Split", "Test rows"]))
+        return
+    from benchmark.models.presets import shipped_preset
+    from benchmark.models.settings import full_settings, model_class
+
+    paper, shipped = full_settings(model, {}), shipped_preset(model, "", "", files.RECORD)
+    tuned, space = paper | (shipped.settings if shipped else {}), model_class(model).search_space
+    rows = [
+        (key, str(value), str(tuned[key]), str(space.get(key, ""))) for key, value in paper.items()
+    ]
+    print(tabulate(rows, ["Setting", "paper", "tuned", "Search space"], disable_numparse=True))
+
+
+@training_options
+def run(
+    model: options.Model,
+    data: options.Data,
+    reading: Reading,
+    splits: "list[Split]",
+    execution: Execution,
+    seeds: options.OwnSeeds = None,
+    preset: options.Preset = None,
+    changes: options.Changes = None,
+    validation: Annotated[bool, Option("--validation", help="Score no test row.")] = False,
+    as_is: options.AsIs = False,
+    as_json: options.Json = False,
+    as_latex: Annotated[bool, Option("--latex", help="Print LaTeX.")] = False,
+    out: Annotated[Path, Option(help="Where a curve is written.", metavar="DIR")] = files.LATEST,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Train one model on one data set."""
+    from benchmark.data.loading import load_data
+    from benchmark.reports import curves, table
+    from benchmark.reports.ranked_table import leaderboard
+    from benchmark.runs.runner import Runner
+    from benchmark.studies.evaluation import base_specs, seeded_specs
+    from benchmark.studies.record import runs_frame
+
+    registry.entry(registry.name_in(model))
+    if len(splits) > 1:
+        files.protect_record(out)
+        Output(out, overwrite).check(curves.FILES, [data, reading.skills])
+    log, chosen = load_data(data, reading), options.own_seeds(seeds)
+    bases = base_specs(model, log, splits, changes=changes or (), as_is=as_is)
+    with Runner("run", execution) as runner:
+        results = runner.run(s for b in bases for s in seeded_specs(b, chosen, preset, validation))
+    runs, split = runs_frame(results), bases[0].split
+    options_text = str(split).removeprefix(split.name)
+    heading = (
+        f"{'Validation' if validation else 'Test'} rows of the {split.name} split{options_text}"
+    )
+    points = curves.curve(runs)
+    parts: list[table.Part] = (
+        curves.curve_parts(points)
+        if len(points)
+        else [f"# {heading}", leaderboard(runs, len(runs))]
+    )
+    if as_json:
+        print("\n".join(json.dumps(result.row()) for result in results))
+    elif as_latex or len(points):
+        print((table.latex if as_latex else table.markdown)(parts), end="")
+    else:
+        print(f"{heading}:\n{leaderboard(runs, len(runs)).plain()}", end="")
+    if len(points):
+        Output(out, overwrite).write(curves.curve_files(points))
+        note(f"Wrote {out}")
+    raise Exit(bool(runner.failures))
+
+
+@training_options
+def tune(
+    model: Annotated[str, Argument(help="A model, or several such as irt,mirt.")],
+    data: options.Data,
+    reading: Reading,
+    splits: "list[Split]",
+    execution: Execution,
+    trials: Annotated[int, Option(help="The budget of each model.")] = 12,
+    changes: options.Changes = None,
+    as_is: options.AsIs = False,
+    record: Annotated[bool, Option("--record", help="Ship the result as a preset.")] = False,
+) -> None:
+    """Search a model's settings on validation rows, for `--preset tuned` to use."""
+    import pandas as pd
+
+    from benchmark.data.loading import is_users, load_data
+    from benchmark.models import presets
+    from benchmark.reports.contents import update_record
+    from benchmark.runs import tuning
+    from benchmark.runs.runner import Runner
+    from benchmark.studies.evaluation import base_specs
+    from benchmark.studies.record import Record
+
+    if record:
+        files.require_checkout()
+    log = load_data(data, reading)
+    if record and (is_users(log) or any(x is not None for x in splits[0].options.values())):
+        raise UserError("the record holds the project's own data sets only, on plain splits")
+    bases = [
+        replace(base, seed=fold)
+        for name in options.names(model) or [model]
+        for base in base_specs(name, log, splits, changes=changes or (), as_is=as_is)
+        for fold in range(base.split.folds or 1)
+    ]
+    with Runner("tune", execution) as runner:
+        searches = tuning.tune(bases, trials, runner)
+    for search in searches:
+        best = search.preset()
+        area = best["validation_auc"]
+        judged = f"AUC {area:.4f}" if area >= 0 else "answers all alike; the lowest log loss is"
+        base, plain = search.base, search.base.split.name
+        where = str(base.split).removeprefix(plain) + f", fold {base.seed}" * bool(base.split.folds)
+        print(f"{best['model']}{where}: validation {judged} with {best['settings']}")
+        if not record:
+            chosen = presets.Preset(json.loads(best["settings"]), trials)
+            path = presets.save_preset(base.model, base.log, base.split, base.seed, chosen)
+            note(f"Saved {path}")
+    if record:
+        found = Record()
+        found.merge(presets.SHIPPED, pd.DataFrame(search.preset() for search in searches))
+        found.merge("tuning/trials.csv", pd.concat(search.trials() for search in searches))
+        update_record(found)
+
+
+@options.with_options(plugins=options.plugin_options)
+def contract(model: options.Model, changes: options.Changes = None) -> None:
+    """Put a model through the checks that every model must pass."""
+    from benchmark.models.contract import check_contract
+    from benchmark.models.settings import parse_model
+
+    found = check_contract(*parse_model(model, changes or ()))
+    for name, fault in found.items():
+        print(f"FAIL {name}: {fault}" if fault else f"ok   {name}")
+    raise Exit(any(found.values()))

@@ -1,1 +1,0 @@
-"""Figures 6 to 11 of the GCDM paper."""

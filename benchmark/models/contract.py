@@ -1,0 +1,200 @@
+"""The checks that every model must pass, ours and a user's alike."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from benchmark.data.parts import TEST, TRAIN, VALIDATION
+from benchmark.data.simulated import simulate
+from benchmark.data.splits import Split
+from benchmark.models import registry
+from benchmark.models.abilities import moved, restoring_fault
+from benchmark.models.seeding import seeded
+from benchmark.models.settings import full_settings, model_class
+from benchmark.scoring.ranking import auc, validation_score
+from edugraph_core.data import Answers, Asked, Floats, Mask, positions
+from edugraph_core.forecast import Forecaster
+from edugraph_core.protocol import without_validation
+
+QUICK = {"lr": 0.02, "epochs": 8, "patience": 8}
+"""Settings, where a model has them, under which it should learn a small log in a second."""
+
+
+class Contract:
+    """One model on 200 simulated students. Each check returns what is wrong, or ""."""
+
+    def __init__(self, model: str, changes: Mapping[str, Any]) -> None:
+        self.entry, self.kind = registry.entry(model), model_class(model)
+        self.tracing = self.entry.kind == "tracing"
+        own = full_settings(model, changes)
+        quick = QUICK | ({"batch_size": 36} if self.tracing else {})
+        settings = own | {name: x for name, x in quick.items() if name in own} | dict(changes)
+        self.config = self.kind.Config(**settings)
+        self.brief = self.kind.Config(**settings | ({"epochs": 1} if "epochs" in own else {}))
+        log = simulate(students=200, questions=40, skills=4, answers=20, seed=1).log
+        self.answers, self.domain = log.answers, log.domain
+        self.part = Split("student" if self.tracing else "random").parts(log, 0)
+        self.test, self.train = self.part == TEST, log.answers[self.part == TRAIN]
+
+    def fitted(self, config: Any, answers: Answers) -> Any:
+        def validate(_loss: float) -> float:
+            rows = answers[self.part == VALIDATION]
+            return validation_score(rows.correct, self.predict(model, rows))
+
+        with seeded(0):
+            model = self.kind(config, self.domain, answers[self.part == TRAIN])
+            model.fit(validate, "cpu")
+        return model
+
+    @cached_property
+    def model(self) -> Any:
+        return self.fitted(self.config, self.answers)
+
+    @cached_property
+    def chance(self) -> Floats:
+        return self.predict(self.model, self.answers)
+
+    def predict(self, model: Any, answers: Answers) -> Floats:
+        return model.predict(answers if self.tracing else answers.hidden())
+
+    def changed(self, rows: Mask) -> Answers:
+        answers = self.answers
+        correct = np.where(rows, 1 - answers.correct, answers.correct)
+        return replace(
+            answers, correct=correct, seconds=np.where(rows, 7 * answers.seconds, answers.seconds)
+        )
+
+    def test_answers_stay_hidden(self) -> str:
+        """Shown outcomes and times, a diagnosis ignores them, and tracing uses earlier ones."""
+        place = positions(self.answers.student)
+        shown = self.model.predict(self.changed(self.test & (place >= 10 * self.tracing)))
+        safe = place <= 10 if self.tracing else slice(None)
+        return moved(self.chance[safe], shown[safe], "changed test answers")
+
+    def same_seed_same_numbers(self) -> str:
+        first, second = (self.fitted(self.brief, self.answers) for _ in range(2))
+        both = (self.predict(model, self.answers) for model in (first, second))
+        return moved(next(both), next(both), "a second run", 0)
+
+    def stored_weights_give_the_same_model(self) -> str:
+        weights = self.model.weights()
+        with seeded(1):
+            again = self.kind(self.config, self.domain, self.train)
+        again.load(weights)
+        return moved(self.chance, self.predict(again, self.answers), "loading its weights")
+
+    def batches_do_not_matter(self) -> str:
+        """Some rows on their own; for tracing, histories cut to unequal lengths."""
+        answers = self.answers
+        some = (answers.student % 7 == 3) & (positions(answers.student) <= answers.student % 20)
+        return moved(self.chance[some], self.predict(self.model, answers[some]), "a smaller batch")
+
+    def learns_simulated_data(self) -> str:
+        area = auc(self.answers.correct[self.test], self.chance[self.test])
+        return "" if area > 0.6 else f"its AUC is {area:.3f}, and should be above 0.6"
+
+    def learns_nothing_from_coin_flips(self) -> str:
+        """A quarter of the questions have two skills, which must not give the answer away."""
+        flips = self.changed(np.random.default_rng(0).random(len(self.answers)) < 0.5)
+        tested = flips[self.test]
+        area = auc(tested.correct, self.predict(self.fitted(self.config, flips), tested))
+        return "" if abs(area - 0.5) < 0.07 else f"its AUC on coin flips is {area:.3f}"
+
+    def copes_with_the_unseen(self) -> str:
+        """No validation rows, a student and a question with no rows, and a student with one."""
+        train, last = self.train, self.domain.questions - 1
+        kept = (train.student != train.student[-1]) & (train.question != last)
+        kept[1:] &= train.student[1:] != train.student[0]
+        with seeded(0):
+            model = self.kind(self.brief, self.domain, train[kept])
+            model.fit(without_validation(), "cpu")
+        finite = np.isfinite(self.predict(model, self.answers)).all()
+        return "" if finite else "a prediction is not finite"
+
+    def gives_the_mastery_it_declares(self) -> str:
+        if not self.entry.mastery:
+            return ""
+        mastery, shape = self.model.mastery(), (self.domain.students, self.domain.skills)
+        fits = mastery.shape == shape and np.isfinite(mastery).all()
+        return "" if fits else f"mastery must be {shape} finite numbers"
+
+    def gives_the_embeddings_it_declares(self) -> str:
+        if not self.entry.embeddings:
+            return ""
+        domain = self.domain
+        rows = {"student": domain.students, "question": domain.questions, "skill": domain.skills}
+        found = {kind: len(vectors) for kind, vectors in self.model.embeddings().items()}
+        return "" if found == rows else f"embeddings must have these rows: {rows}"
+
+    @cached_property
+    def restored(self) -> Forecaster:
+        return Forecaster(self.kind, self.config, self.domain, self.model.state(), self.tracing)
+
+    def is_restored_without_its_training_rows(self) -> str:
+        if not self.entry.new_students:
+            return ""
+        return restoring_fault(self.model, self.restored, self.train)
+
+    def meets_new_students(self) -> str:
+        """With no answers, or all of them right or wrong. Right ones must not lower the mean."""
+        if not self.entry.new_students:
+            return ""
+        history = self.answers.prefixes(np.zeros(3, np.int64), np.array([0, 20, 20]))
+        history = replace(history, correct=(history.student == 2).astype(np.float32))
+        student, question = np.indices((3, self.domain.questions)).reshape(2, -1)
+        chance = self.restored(history, Asked(student, 20 * (student > 0), question))
+        _, wrong, right = chance.reshape(3, -1).mean(1)
+        fine = np.isfinite(chance).all() and right >= wrong - 1e-6
+        return "" if fine else "a new student's chances are not finite, or fall with right answers"
+
+    def saves_no_student(self) -> str:
+        """No axis of its state is as long as the students, or as the training rows."""
+        if not self.entry.saving:
+            return ""
+        sizes = {self.domain.students, len(self.train)}
+        own = [name for name, array in self.restored.state.items() if sizes & set(array.shape)]
+        return f"{own[0]} has an entry for each student or answer" if own else ""
+
+    def needs_no_more_than_it_declares(self) -> str:
+        answers, domain = self.answers, self.domain
+        if not self.entry.needs_times:
+            unknown = np.full(len(answers), np.nan, np.float32)
+            answers = replace(answers, seconds=unknown, timestamp=unknown.astype(float))
+        with seeded(0):
+            domain = replace(domain, ordered=self.entry.needs_order)
+            model = self.kind(self.brief, domain, answers[self.part == TRAIN])
+            model.fit(without_validation(), "cpu")
+        finite = np.isfinite(self.predict(model, answers)).all()
+        return "" if finite else "without times or order, a prediction is not finite"
+
+
+CHECKS: list[Callable[[Contract], str]] = [
+    Contract.test_answers_stay_hidden,
+    Contract.same_seed_same_numbers,
+    Contract.stored_weights_give_the_same_model,
+    Contract.batches_do_not_matter,
+    Contract.learns_simulated_data,
+    Contract.learns_nothing_from_coin_flips,
+    Contract.copes_with_the_unseen,
+    Contract.gives_the_mastery_it_declares,
+    Contract.gives_the_embeddings_it_declares,
+    Contract.is_restored_without_its_training_rows,
+    Contract.meets_new_students,
+    Contract.saves_no_student,
+    Contract.needs_no_more_than_it_declares,
+]
+
+
+def check_contract(model: str, changes: Mapping[str, Any]) -> dict[str, str]:
+    """For each check, what is wrong, or ""."""
+    contract, found = Contract(model, changes), {}
+    for check in CHECKS:
+        try:
+            fault = check(contract)
+        except Exception as error:
+            fault = f"{type(error).__name__}: {error}"
+        found[check.__name__.replace("_", " ")] = fault
+    return found

@@ -1,0 +1,119 @@
+"""Every model, as an import string and a few facts. Reading this table imports no torch."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from benchmark.data.catalog import Kind
+from benchmark.messages import UserError, choose
+
+if TYPE_CHECKING:
+    from benchmark.data.log import AnswerLog
+
+ABILITIES = "mastery", "embeddings", "new_students", "saving", "needs_order", "needs_times"
+"""What a model declares. `list` shows them, and the contract checks each."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    target: str | type
+    """The model's class, or where to import it from."""
+    origin: str
+    kind: Kind = "diagnosis"
+    mastery: bool = False
+    """Whether it has a mastery of its own, which gives it a DOA."""
+    embeddings: bool = False
+    new_students: bool = True
+    """Whether it can predict a student from their history, without having trained on them."""
+    saving: bool = True
+    needs_order: bool = False
+    needs_times: bool = False
+    settings: Mapping[str, object] = field(default_factory=dict)
+    """Where this model's `paper` preset differs from its class's defaults."""
+    parent: str | None = None
+    """A model whose trained weights this one starts from."""
+    inherited: tuple[str, ...] = ()
+    """The settings that the parent must share."""
+    source: str = ""
+    """For a user's model, the digest of its code when it was registered."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "needs_order", self.needs_order or self.kind == "tracing")
+        object.__setattr__(self, "saving", self.saving and self.new_students)
+
+    def require_data(self, log: "AnswerLog") -> None:
+        if self.needs_order and not log.domain.ordered:
+            raise UserError(f"{self.title} needs an order or time column, and {log.name} has none")
+        if self.needs_times and not (log.answers.seconds > 0).any():
+            raise UserError(f"{self.title} needs response times, and {log.name} has none")
+
+
+def _whole_graph(title: str, target: str) -> Entry:
+    """Its students are nodes that questions read from, so it cannot do without them."""
+    return Entry(title, target, "baseline", mastery=True, embeddings=True, new_students=False)
+
+
+def _gcdm(title: str, **settings: object) -> Entry:
+    target = "gcdm.model:GCDM"
+    return Entry(title, target, "GCDM paper", mastery=True, embeddings=True, settings=settings)
+
+
+MODELS: dict[str, Entry] = {
+    "irt": Entry("IRT", "baselines.psychometric.irt:IRT", "baseline"),
+    "mirt": Entry("MIRT", "baselines.psychometric.mirt:MIRT", "baseline"),
+    "dina": Entry("DINA", "baselines.psychometric.dina:DINA", "baseline", mastery=True),
+    "ncdm": Entry("NCDM", "baselines.neural.ncdm:NCDM", "baseline", mastery=True),
+    "rcd": _whole_graph("RCD", "baselines.graph.rcd:RCD"),
+    "gcn": _whole_graph("GCN", "baselines.graph.gcn:GCN"),
+    "rgcn": _whole_graph("RGCN", "baselines.graph.rgcn:RGCN"),
+    "sage": _whole_graph("SAGE", "baselines.graph.sage:SAGE"),
+    "gin": _whole_graph("GIN", "baselines.graph.gin:GIN"),
+    "gat": _whole_graph("GAT", "baselines.graph.gat:GAT"),
+    "gcd-irt": Entry("GCD-IRT", "gcdm.extensions:GCDIRT", "GCDM paper"),
+    "gcd-mirt": Entry("GCD-MIRT", "gcdm.extensions:GCDMIRT", "GCDM paper"),
+    "gcd-ncdm": Entry(
+        "GCD-NCDM",
+        "gcdm.extensions:GCDNCDM",
+        "GCDM paper",
+        parent="gcdm",
+        inherited=("width", "layers", "heads", "slope", "propagator", "aggregator"),
+    ),
+    "gcdm-no-aggregator": _gcdm("w/o aggregator", aggregator=False),
+    "gcdm-no-propagator": _gcdm("w/o propagator", propagator=False),
+    "gcdm": _gcdm("GCDM"),
+    "dkt": Entry("DKT", "baselines.tracing.dkt:DKT", "baseline", "tracing"),
+    "gkt": Entry("GKT", "baselines.tracing.gkt:GKT", "baseline", "tracing"),
+    "gckt": Entry("GCKT", "gckt.model:GCKT", "GCKT paper", "tracing"),
+    "gckt-no-time": Entry(
+        "GCKT w/o time", "gckt.model:GCKT", "GCKT paper", "tracing", settings={"time": "none"}
+    ),
+    "question-mean": Entry(
+        "Question mean", "baselines.reference.question_mean:QuestionMean", "reference"
+    ),
+    "rasch": Entry("Rasch", "baselines.reference.logistic:Rasch", "reference"),
+    "logistic": Entry(
+        "Logistic", "baselines.reference.logistic:Logistic", "reference", mastery=True
+    ),
+    "history-logistic": Entry(
+        "History logistic",
+        "baselines.reference.history_logistic:HistoryLogistic",
+        "reference",
+        "tracing",
+    ),
+    "gcdm-plus": Entry("GCDM+ (ours)", "gcdm.plus:GCDMPlus", "ours", mastery=True),
+    "gckt-plus": Entry("GCKT+ (ours)", "gckt.plus:GCKTPlus", "ours", "tracing"),
+}
+
+
+def entry(name: str) -> Entry:
+    return MODELS[choose(name, MODELS, "model")]
+
+
+def name_in(label: str) -> str:
+    """The model behind a label that may carry settings: `gcdm` for `gcdm:layers=2`."""
+    return label.partition(":")[0]
+
+
+def kind_of(label: str) -> Kind:
+    return entry(name_in(label)).kind

@@ -1,0 +1,61 @@
+"""Everything that the record holds, and how new numbers enter it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from filelock import FileLock
+
+from benchmark import files
+from benchmark.messages import UserError, note
+from benchmark.reports import audit, data_table, figures, paper_table, settings_table
+from benchmark.reports.quotes import requoted
+from benchmark.reports.report import Report, draw, render
+from benchmark.studies import papers
+from benchmark.studies.audit.study import AUDIT
+from benchmark.studies.data_counts import DATA_COUNTS
+from benchmark.studies.figures import FIGURES
+from benchmark.studies.record import Record
+from benchmark.studies.selection import Selection
+
+
+def _of_table(table: papers.PaperTable) -> Report:
+    return Report(table, partial(paper_table.render, table))
+
+
+PAPERS = [
+    Report(DATA_COUNTS, data_table.render),
+    _of_table(papers.TABLE2),
+    _of_table(papers.TABLE3),
+    Report(FIGURES, figures.render, figures.draw, figures.FILES),
+    Report(papers.GCKT_TABLE1, settings_table.render),
+    _of_table(papers.GCKT_TABLE2),
+]
+"""What `reproduce` makes."""
+REPORTS = {
+    report.study.name: report
+    for report in (*PAPERS, Report(AUDIT, audit.render, audit.draw, ["audit.png", "verdicts.csv"]))
+}
+
+
+def recorded_texts(record: Record) -> dict[str, str]:
+    """Every table for which the record has numbers, as it ought to stand in `results/`."""
+    texts: dict[str, str] = {}
+    for reports in (*([report] for report in REPORTS.values()), PAPERS):
+        with suppress(UserError):
+            texts |= render(reports, record, Selection())
+    return texts
+
+
+def update_record(latest: Record, reports: Sequence[Report] = ()) -> None:
+    """Merge run by run, and render again everything that the record can show."""
+    files.home().mkdir(parents=True, exist_ok=True)
+    with FileLock(files.home() / "record.lock"):
+        record = Record(files.RECORD)
+        for name in latest.new:
+            record.merge(name, latest[name])
+        made = {**recorded_texts(record), **draw(reports, record, Selection())}
+        files.write_all(files.RECORD, {**record.new, **made})
+        for page, text in requoted(record, files.RECORD).items():
+            files.write(page, text)
+    note(f"Recorded in {files.RECORD}")

@@ -1,0 +1,1 @@
+"""A fitted model to keep and to ask."""

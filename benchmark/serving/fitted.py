@@ -1,0 +1,233 @@
+"""A fitted model: it observes answers, and says what students will get right."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from benchmark.data.log import AnswerLog
+from benchmark.data.readers.cells import text_of
+from benchmark.messages import UserError, note
+from benchmark.models import registry
+from benchmark.models.settings import model_class
+from benchmark.outputs import Output
+from benchmark.serving import mastery
+from benchmark.serving.frames import Frame
+from benchmark.serving.saved import SavedModel
+from benchmark.serving.syllabus import Syllabus
+from edugraph_core.data import Answers, Asked, Floats, Ids
+from edugraph_core.forecast import Forecaster
+from edugraph_core.protocol import Model
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+NO_ANSWERS = Answers.unanswered(*np.empty((2, 0), np.int64))
+
+
+class FittedModel:
+    """A prediction is a function of the saved state and of that student's history alone."""
+
+    def __init__(self, saved: SavedModel) -> None:
+        about = saved.about
+        self.saved, self.entry = saved, registry.entry(about.model)
+        self.syllabus = Syllabus(
+            about.questions, about.skills, about.question_skills, about.ordered
+        )
+        kind, tracing = model_class(about.model), self.entry.kind == "tracing"
+        config = kind.Config(**about.settings)
+        self.forecaster = Forecaster(kind, config, self.syllabus.domain, saved.state, tracing)
+        self.histories: dict[str, Answers] = {}
+
+    @classmethod
+    def restore(cls, folder: Path) -> "FittedModel":
+        saved = SavedModel.read(folder)
+        if saved.about.model not in registry.MODELS:
+            raise UserError(f"{folder} holds {saved.about.model}; give its file with --plugin")
+        try:
+            model = cls(saved)
+            built = model.forecaster.model.state()
+            if built.keys() - saved.state.keys():
+                raise KeyError(min(built.keys() - saved.state.keys()))
+            model.forecaster(NO_ANSWERS, Asked(*np.zeros((3, 1), np.int64)))
+        except Exception as error:
+            cause = " ".join(repr(error).split())[:300]
+            raise UserError(
+                f"what {folder} holds does not fit {saved.about.model} ({cause}); train again"
+            ) from error
+        return model
+
+    @property
+    def students(self) -> list[str]:
+        return list(self.histories)
+
+    @property
+    def unseen_questions(self) -> list[str]:
+        """Those that it has observed and was not trained on."""
+        return self.syllabus.questions[len(self.saved.about.questions) :]
+
+    @property
+    def unseen_skills(self) -> list[str]:
+        return self.syllabus.skills[len(self.saved.about.skills) :]
+
+    def predict(self, queries: pd.DataFrame) -> Floats:
+        """For each student and question, the chance of a right answer if it came next."""
+        frame = Frame(queries, self.saved.about.reading)
+        students, questions = frame.ids("student"), frame.ids("question")
+        syllabus, forecaster = self._knowing(questions, frame)
+        names, student = _numbered(students)
+        question = np.array([syllabus.number[name] for name in questions], np.int64)
+        history, seen = self.history_of(names)
+        return self._chances(forecaster, names, history, Asked(student, seen[student], question))
+
+    def observe(self, answers: pd.DataFrame | AnswerLog) -> None:
+        """Append answers to their students' histories, in the order given. Nothing is retrained."""
+        if isinstance(answers, AnswerLog):
+            if self.syllabus.ordered and not answers.domain.ordered:
+                raise UserError(
+                    "the model was trained on answers in order, so the file needs an order or "
+                    "time column"
+                )
+            names, questions, rows = answers.student_ids, answers.question_ids, answers.answers
+            self.syllabus, self.forecaster = self._knowing(questions, answers)
+        else:
+            frame = Frame(answers, self.saved.about.reading)
+            (names, student), asked = _numbered(frame.ids("student")), frame.ids("question")
+            questions, question = _numbered(asked)
+            rows = Answers(student, question, frame.correct(), frame.seconds(), frame.timestamps())
+            rows = rows[np.argsort(student, kind="stable")]
+            self.syllabus, self.forecaster = self._knowing(asked, frame)
+        numbers = np.array([self.syllabus.number[name] for name in questions], np.int64)
+        rows = replace(rows, question=numbers[rows.question])
+        edges = np.searchsorted(rows.student, np.arange(len(names) + 1)).tolist()
+        for name, (start, end) in zip(names, pairwise(edges), strict=True):
+            new, old = rows[start:end], self.histories.get(name)
+            self.histories[name] = new if old is None else Answers.joined([old, new])
+
+    def mastery(self, students: Iterable[Any] | None = None) -> pd.DataFrame:
+        """For each student, by default all, the share of each skill's questions expected right."""
+        if students is None:
+            students = self.students
+        elif isinstance(students, str) or not isinstance(students, Iterable):
+            students = [students]
+        names = list(dict.fromkeys(map(text_of, students)))
+        history, seen = self.history_of(names)
+        found = self.shares(names, history, np.arange(len(names)), seen)
+        return self._by_skill("student", pd.array(names, str), found)
+
+    def trajectory(self, student: Any) -> pd.DataFrame:
+        """The student's mastery of each skill after each of their answers, from step 1."""
+        names = [text_of(student)]
+        history, _ = self.history_of(names)
+        steps = np.arange(len(history)) + 1
+        return self._by_skill("step", steps, self.shares(names, history, 0 * steps, steps))
+
+    def plot_trajectory(self, student: Any) -> "Figure":
+        from benchmark.reports.trajectory import trajectory_figure
+
+        if (history := self.histories.get(text_of(student))) is None:
+            raise UserError(f"the model has observed no answer of {student!r}")
+        row, skill = self.syllabus.domain.skills_of(history.question)
+        skills = np.array(self.syllabus.skills)[skill]
+        answers = pd.DataFrame({"step": row + 1, "skill": skills, "correct": history.correct[row]})
+        return trajectory_figure(text_of(student), self.trajectory(student), answers)
+
+    def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
+        """Write what training found. No student's id, answers or own parameters are part of it."""
+        if not self.entry.saving:
+            raise UserError(f"{self.saved.about.model} declares that it cannot be saved")
+        Output(Path(folder), overwrite).write(self.saved.files())
+
+    def history_of(self, students: Sequence[str]) -> tuple[Answers, Ids]:
+        """Their answers, with students numbered as given, and how many each has."""
+        own = [self.histories.get(name, NO_ANSWERS) for name in students]
+        seen = np.array([len(answers) for answers in own], np.int64)
+        student = np.repeat(np.arange(len(own)), seen)
+        return replace(Answers.joined([NO_ANSWERS, *own]), student=student), seen
+
+    def shares(self, names: Sequence[str], history: Answers, student: Ids, seen: Ids) -> Floats:
+        """[students, skills]: mastery after `seen` answers."""
+        about, domain = self.saved.about, self.syllabus.domain
+        if about.mastery == "typical question" and len(student):
+            own = mastery.own_mastery(self.forecaster, history, student, seen)
+            return mastery.on_typical_questions(own, domain, len(about.questions))
+        return mastery.expected_shares(
+            lambda asked: self._chances(self.forecaster, names, history, asked),
+            domain,
+            np.array(about.difficulty),
+            student,
+            seen,
+        )
+
+    def _chances(
+        self, forecaster: Forecaster, names: Sequence[str], history: Answers, asked: Asked
+    ) -> Floats:
+        return forecaster(history, asked)
+
+    def _knowing(
+        self, questions: list[str], source: Frame | AnswerLog
+    ) -> tuple[Syllabus, Forecaster]:
+        """The model with any new questions, which are reported and count as typical ones."""
+        known = self.syllabus
+        if all(name in known.number for name in questions):
+            return known, self.forecaster
+        links = source.links(questions) if isinstance(source, Frame) else source.links()
+        syllabus = known.extended(questions, links)
+        for kind in ("questions", "skills"):
+            if new := getattr(syllabus, kind)[len(getattr(known, kind)) :]:
+                note(
+                    f"{len(new):,} {kind} are new to the model and count as typical, "
+                    f"such as {new[0]}"
+                )
+        about = self.saved.about
+        trained = Syllabus(about.questions, about.skills, about.question_skills, about.ordered)
+        forecaster = replace(self.forecaster, domain=trained.domain, state=self.saved.state)
+        return syllabus, forecaster.widened(syllabus.domain)
+
+    def _by_skill(self, column: str, labels: Any, found: Floats) -> pd.DataFrame:
+        row, skill = np.indices(found.shape).reshape(2, -1)
+        skills = pd.array(self.syllabus.skills, str).take(skill)
+        return pd.DataFrame({column: labels.take(row), "skill": skills, "mastery": found.ravel()})
+
+
+class BoundModel(FittedModel):
+    """A model that cannot do without its training rows. It knows their students, and no others."""
+
+    def __init__(self, saved: SavedModel, model: Model, log: AnswerLog, why: str) -> None:
+        super().__init__(saved)
+        super().observe(log)
+        self.model, self.why = model, f"{saved.about.model} {why}"
+
+    def observe(self, answers: pd.DataFrame | AnswerLog) -> None:
+        raise UserError(f"{self.why}; fit it again with these answers")
+
+    def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
+        raise UserError(f"{self.why}, so it cannot be saved")
+
+    def _knowing(
+        self, questions: list[str], source: Frame | AnswerLog
+    ) -> tuple[Syllabus, Forecaster]:
+        for question in (name for name in questions if name not in self.syllabus.number):
+            raise UserError(f"{self.why}, and was not trained on question {question!r}")
+        return self.syllabus, self.forecaster
+
+    def _chances(
+        self, forecaster: Forecaster, names: Sequence[str], history: Answers, asked: Asked
+    ) -> Floats:
+        if forecaster.tracing:
+            return self.model.predict_ahead(history, asked)
+        student = pd.Index(self.students).get_indexer(names)[asked.student]
+        whole = np.bincount(history.student, minlength=len(names))[asked.student]
+        if (student < 0).any() or (asked.seen != whole).any():
+            raise UserError(f"{self.why}; it knows only its own students, after their last answer")
+        return self.model.predict(Answers.unanswered(student, asked.question)).astype(np.float64)
+
+
+def _numbered(ids: list[str]) -> tuple[list[str], Ids]:
+    numbers: dict[str, int] = {}
+    found = [numbers.setdefault(name, len(numbers)) for name in ids]
+    return list(numbers), np.array(found, np.int64)

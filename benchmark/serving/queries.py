@@ -1,0 +1,39 @@
+"""The files that a saved model is given: histories, and questions to predict."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from benchmark.data.catalog import DATASETS
+from benchmark.data.loading import announce, load_data
+from benchmark.data.log import UNTAGGED, AnswerLog
+from benchmark.data.readers.cells import read_cells
+from benchmark.data.readers.header import with_header
+from benchmark.data.readers.options import Reading
+from benchmark.serving.fitted import FittedModel
+from benchmark.serving.frames import Frame
+
+
+def observe_file(model: FittedModel, data: Any, reading: Reading) -> AnswerLog:
+    """Read as the model's own training file was, except where the user now says otherwise."""
+    is_read = isinstance(data, AnswerLog) or (isinstance(data, str) and data in DATASETS)
+    log = load_data(data, reading if is_read else model.saved.about.remembered(reading))
+    if reading.skills is not None:
+        model.syllabus.require_same_skills(log.links())
+    model.observe(log)
+    if UNTAGGED not in model.syllabus.skills:  # known questions keep their skills
+        log = replace(log, notes=tuple(note for note in log.notes if UNTAGGED not in note))
+    announce(log)
+    return log
+
+
+def read_queries(path: Path, reading: Reading, model: FittedModel) -> pd.DataFrame:
+    """Its student and question, and its skills if it has them, under those names."""
+    rows = with_header(read_cells(path, replace(reading, sheet=None)).grid, path.name).rows
+    saved = model.saved.about.reading
+    frame = Frame(rows, saved | {"columns": {**saved.get("columns", {}), **reading.columns}})
+    columns = {role: frame.ids(role) for role in ("student", "question")}
+    skills = frame.column("skill")
+    return pd.DataFrame(columns | ({} if skills is None else {"skill": skills.array}))

@@ -1,0 +1,70 @@
+"""The questions and skills that a model knows, by the user's names."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+from benchmark.data.log import UNTAGGED, AnswerLog
+from benchmark.messages import UserError
+from edugraph_core.data import Domain
+
+
+@dataclass(frozen=True)
+class Syllabus:
+    questions: list[str]
+    skills: list[str]
+    question_skills: list[list[int]]
+    ordered: bool
+
+    @classmethod
+    def of(cls, log: AnswerLog) -> "Syllabus":
+        links = np.split(log.domain.link_skill, log.domain.link_start[1:-1])
+        own = [skills.tolist() for skills in links]
+        return cls(log.question_ids, log.skill_names, own, log.domain.ordered)
+
+    @cached_property
+    def number(self) -> dict[str, int]:
+        return {question: number for number, question in enumerate(self.questions)}
+
+    @cached_property
+    def domain(self) -> Domain:
+        """It has no students."""
+        question = np.repeat(np.arange(len(self.questions)), list(map(len, self.question_skills)))
+        skill = np.fromiter(chain.from_iterable(self.question_skills), np.int64)
+        return Domain(0, len(self.questions), len(self.skills), question, skill, self.ordered)
+
+    def extended(self, questions: Iterable[str], links: pd.DataFrame | None = None) -> "Syllabus":
+        """With any of `questions` that are new, and their skills, after its own."""
+        new: dict[str, set[int]] = {q: set() for q in questions if q not in self.number}
+        if not new:
+            return self
+        skills = list(self.skills)
+        number = {name.lower(): k for k, name in enumerate(skills)}
+
+        def link(question: str, skill: str) -> None:
+            if skill.lower() not in number:
+                number[skill.lower()] = len(skills)
+                skills.append(skill)
+            new[question].add(number[skill.lower()])
+
+        if links is not None:
+            for question, skill in links[links["question"].isin(new)].to_numpy():
+                link(question, skill)
+        for question in (question for question, own in new.items() if not own):
+            link(question, UNTAGGED)
+        own = [*self.question_skills, *map(sorted, new.values())]
+        return Syllabus([*self.questions, *new], skills, own, self.ordered)
+
+    def require_same_skills(self, links: pd.DataFrame) -> None:
+        given = links[links["skill"] != UNTAGGED].astype(str).groupby("question")["skill"].agg(list)
+        for question, now in given[given.index.isin(self.questions)].items():
+            before = [self.skills[k] for k in self.question_skills[self.number[question]]]
+            if {name.lower() for name in now} != {name.lower() for name in before}:
+                raise UserError(
+                    f"--skills gives {question} the skills {', '.join(now)}, and the saved model "
+                    f"has {', '.join(before)}; leave out --skills, or train afresh"
+                )

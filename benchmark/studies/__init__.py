@@ -1,0 +1,1 @@
+"""What to run and measure. Each study ends in rows of the record."""

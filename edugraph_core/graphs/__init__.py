@@ -1,0 +1,1 @@
+"""Edges, and messages along them."""

@@ -1,0 +1,1 @@
+"""Dense layers, tables and heads."""

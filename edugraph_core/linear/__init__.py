@@ -1,0 +1,1 @@
+"""Sparse design matrices, and effects fitted on them."""

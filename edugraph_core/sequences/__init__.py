@@ -1,0 +1,1 @@
+"""Histories as batches, and what runs over them."""
