@@ -94,6 +94,18 @@ def speed(session: nox.Session) -> None:
 
 
 @nox.session
+def marginal(session: nox.Session) -> None:
+    """The marginal-likelihood fits beside R's mirt and CDM, which `Rscript` must find."""
+    session.run(environment(session), "tests/speed/marginal.py")
+
+
+@nox.session
+def calibration(session: nox.Session) -> None:
+    """The intervals and flags of `diagnose` on simulated classes whose truth is known."""
+    session.run(environment(session), "tests/speed/calibration.py")
+
+
+@nox.session
 def latency(session: nox.Session) -> None:
     """How quickly a restored model observes and predicts. Writes results/serving.csv."""
     session.run(environment(session), "tests/speed/serving.py")

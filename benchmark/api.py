@@ -130,6 +130,6 @@ def diagnose(
     data: Data, *, model: str | None = None, load: str | Path | None = None, **reading: Any
 ) -> "Diagnosis":
     """Each student's mastery of each skill. With `load`, a saved model is used as it is."""
-    from benchmark.serving.diagnose import result
+    from benchmark.serving.diagnose import command
 
-    return result.diagnose(data, Reading.of(reading), model, Path(load) if load else None)
+    return command.diagnose(data, Reading.of(reading), model, Path(load) if load else None)

@@ -43,6 +43,12 @@ class Output:
             ledger.write("".join(f"{digest}\n" for digest in sorted(new - self._written())))
         files.write_all(self.folder, encoded)
 
+    def remove(self, names: Iterable[str]) -> None:
+        """Those of the files that are our own."""
+        for path in (self.folder / name for name in names):
+            if path.is_file() and _digest(path) in self._written():
+                path.unlink()
+
     def _written(self) -> set[str]:
         ledger = self.folder / LEDGER
         return set(ledger.read_text("ascii", "replace").split()) if ledger.is_file() else set()

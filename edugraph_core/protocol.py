@@ -4,7 +4,7 @@ import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -18,6 +18,15 @@ there are none, the score rises with every epoch, so that the last one is kept.
 """
 
 Weights = dict[str, np.ndarray]
+
+
+class Estimate(NamedTuple):
+    """A parameter that means something to a reader, of one question or of the whole test."""
+
+    question: int | None
+    name: str
+    value: float
+    error: float = np.nan
 
 
 class UnsuitableError(ValueError):
@@ -56,7 +65,8 @@ class Model(ABC):
     """A student model. It is built from training rows and the question-skill links alone.
 
     A subclass may add `mastery() -> [students, skills]`, and `embeddings()`, which maps
-    "student", "question" and "skill" to one vector each.
+    "student", "question" and "skill" to one vector each. It may add
+    `estimates(skill_names) -> list[Estimate]`, and `statistics()` of its fit, by name.
     """
 
     Config: ClassVar[type[Any]]
@@ -89,6 +99,10 @@ class Model(ABC):
     @abstractmethod
     def load(self, weights: Weights) -> None:
         """Take the result of `weights` in place of fitting."""
+
+    def unrounded(self, answers: Answers) -> Floats:
+        """`predict` before any rounding to yes or no, which would hide how far training has got."""
+        return self.predict(answers)
 
     def state(self) -> Weights:
         """What a saved model holds: all that was learned, and nothing that is one student's."""

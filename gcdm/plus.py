@@ -133,6 +133,11 @@ class GCDMPlus(GradientModel):
         expected = (ease + take(self.question_ease, histories.question)).sigmoid()
         return torch.stack([histories.correct, expected, torch.ones_like(expected)], dim=1)
 
+    def abilities(self, pooled: Pooled) -> Tensor:
+        """[histories * skills]."""
+        skills, cell = self.domain.skills, torch.arange(len(pooled.cells), device=self.device)
+        return self.network(pooled.at(cell // skills, cell % skills), cell % skills)
+
     def typical_logit(self, ability: Tensor, skill: Tensor) -> Tensor:
         plain = ability + self.ease + take(self.skill_ease, skill)
         return plain * self.scale[1].exp() + take(self.shift[:, 1], skill)
@@ -143,11 +148,16 @@ class GCDMPlus(GradientModel):
         messages = self.messages(batch.histories)
         pooled = self.pooling(batch.histories, messages)
         _, answer, _, skill = self.links.into(question)
-        sums = pooled.at(take(batch.owner, answer), skill)
-        if among_evidence := batch.row is not None and not self.recency:
-            shares = self.own_shares(pooled, take(question, answer), skill)
-            sums = sums - shares[:, :, None] * take(messages, answer)[:, None]
-        ability = self.network(sums, skill)
+        among_evidence = batch.row is not None and not self.recency
+        if batch.row is None and len(skill) > len(pooled.cells):
+            cell = take(batch.owner, answer) * self.domain.skills + skill
+            ability = take(self.abilities(pooled), cell)
+        else:
+            sums = pooled.at(take(batch.owner, answer), skill)  # [links, channels, 3]
+            if among_evidence:
+                shares = self.own_shares(pooled, take(question, answer), skill)
+                sums = sums - shares[:, :, None] * take(messages, answer)[:, None]
+            ability = self.network(sums, skill)
         scaled = ability * (1 + take(self.slope, take(question, answer)))
         on_skill = scaled + take(self.skill_ease + self.shift[:, 0], skill)
         own = (
@@ -216,11 +226,9 @@ class GCDMPlus(GradientModel):
         """The chance on a typical question of the skill, after the student's last answer."""
         skills, blocks = self.domain.skills, []
         for _, histories in self.whole_histories():
-            cell = torch.arange(histories.count * skills, device=self.device)
-            sums = self.pooling(histories, self.messages(histories)).at(
-                cell // skills, cell % skills
-            )
-            blocks.append(self.typical_logit(self.network(sums, cell % skills), cell % skills))
+            ability = self.abilities(self.pooling(histories, self.messages(histories)))
+            skill = torch.arange(skills, device=self.device).repeat(histories.count)
+            blocks.append(self.typical_logit(ability, skill))
         return torch.cat(blocks).sigmoid_().view(-1, skills).cpu().numpy()
 
 

@@ -1,5 +1,6 @@
 """DINA: deterministic inputs, noisy "and" gate."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -12,7 +13,7 @@ from edugraph_core.diagnosis import DiagnosisModel, Pairs
 from edugraph_core.graphs.edges import skill_links
 from edugraph_core.layers.dense import sum_by, take
 from edugraph_core.layers.tables import StudentSkillTable
-from edugraph_core.protocol import LogRange, SearchSpace
+from edugraph_core.protocol import Estimate, LogRange, SearchSpace
 from edugraph_core.training import TrainingConfig
 
 MAX_NOISE = 0.4
@@ -56,5 +57,14 @@ class DINA(DiagnosisModel):
         slip, guess = (self.noise.index_select(1, pairs.question).sigmoid() * MAX_NOISE).unbind()
         return torch.lerp(guess, 1 - slip, eta).logit(eps=1e-6)
 
+    @torch.enable_grad()
+    def unrounded(self, answers: Answers) -> Floats:
+        pairs = Pairs(self.tensor(answers.student), self.tensor(answers.question))
+        return self(pairs).sigmoid().detach().cpu().numpy()
+
     def mastery(self) -> Floats:
         return self.students.dense().sigmoid_().cpu().numpy()
+
+    def estimates(self, skill_names: Sequence[str]) -> list[Estimate]:
+        noise = zip(("slip", "guess"), (self.noise.sigmoid() * MAX_NOISE).tolist(), strict=True)
+        return [Estimate(q, name, x) for name, row in noise for q, x in enumerate(row)]

@@ -130,10 +130,10 @@ def diagnose(
     _: options.NoTracking = False,
 ) -> None:
     """Each student's mastery of each skill, with a report and a model to use again."""
-    from benchmark.serving.diagnose import result
+    from benchmark.serving.diagnose import command, result
 
     Output(out, overwrite).check(result.FILES, [data, reading.skills])
-    found = result.diagnose(data, reading, model, load)
+    found = command.diagnose(data, reading, model, load)
     found.write(out, overwrite=overwrite)
     print(found)
     note(f"Wrote {out}; open {out / 'report.html'}")

@@ -38,7 +38,9 @@ class Split:
             choose(self.name, SPLITS, "split")
         for option, least in (("folds", 2), ("support", 0), ("window", 1)):
             value = getattr(self, option)
-            if value is not None and not (isinstance(value, Integral) and least <= int(value) < 2**31):
+            if value is not None and not (
+                isinstance(value, Integral) and least <= int(value) < 2**31
+            ):
                 raise UserError(f"{option} must be a whole number from {least}, not {value!r}")
         share = self.train_fraction
         if share is not None and not (isinstance(share, Real) and 0 < share <= 1):

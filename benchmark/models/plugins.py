@@ -38,7 +38,7 @@ def register(name: str, model: type[Model], *, kind: Kind | None = None, **abili
         )
     for ability in abilities:
         choose(ability, registry.ABILITIES, "ability")
-    has = {method: hasattr(model, method) for method in ("mastery", "embeddings")}
+    has = {method: hasattr(model, method) for method in ("mastery", "embeddings", "estimates")}
     registry.MODELS[name] = registry.Entry(
         name,
         model,

@@ -10,7 +10,15 @@ from benchmark.messages import UserError, choose
 if TYPE_CHECKING:
     from benchmark.data.log import AnswerLog
 
-ABILITIES = "mastery", "embeddings", "new_students", "saving", "needs_order", "needs_times"
+ABILITIES = (
+    "mastery",
+    "embeddings",
+    "estimates",
+    "new_students",
+    "saving",
+    "needs_order",
+    "needs_times",
+)
 """What a model declares. `list` shows them, and the contract checks each."""
 
 
@@ -24,6 +32,10 @@ class Entry:
     mastery: bool = False
     """Whether it has a mastery of its own, which gives it a DOA."""
     embeddings: bool = False
+    estimates: bool = False
+    """Whether it names its parameters, for `diagnose` to write out."""
+    profiles: bool = False
+    """Whether its skills are yes or no, so that mastery is the chance of having one."""
     new_students: bool = True
     """Whether it can predict a student from their history, without having trained on them."""
     saving: bool = True
@@ -59,10 +71,17 @@ def _gcdm(title: str, **settings: object) -> Entry:
     return Entry(title, target, "GCDM paper", mastery=True, embeddings=True, settings=settings)
 
 
+def _marginal(title: str, target: str, profiles: bool = False) -> Entry:
+    target = f"baselines.psychometric.{target}"
+    return Entry(title, target, "classical", mastery=profiles, estimates=True, profiles=profiles)
+
+
 MODELS: dict[str, Entry] = {
     "irt": Entry("IRT", "baselines.psychometric.irt:IRT", "baseline"),
     "mirt": Entry("MIRT", "baselines.psychometric.mirt:MIRT", "baseline"),
-    "dina": Entry("DINA", "baselines.psychometric.dina:DINA", "baseline", mastery=True),
+    "dina": Entry(
+        "DINA", "baselines.psychometric.dina:DINA", "baseline", mastery=True, estimates=True
+    ),
     "ncdm": Entry("NCDM", "baselines.neural.ncdm:NCDM", "baseline", mastery=True),
     "rcd": _whole_graph("RCD", "baselines.graph.rcd:RCD"),
     "gcn": _whole_graph("GCN", "baselines.graph.gcn:GCN"),
@@ -88,6 +107,10 @@ MODELS: dict[str, Entry] = {
     "gckt-no-time": Entry(
         "GCKT w/o time", "gckt.model:GCKT", "GCKT paper", "tracing", settings={"time": "none"}
     ),
+    "rasch-mml": _marginal("Rasch (MML)", "irt_mml:RaschMML"),
+    "2pl-mml": _marginal("2PL (MML)", "irt_mml:TwoPLMML"),
+    "dina-mml": _marginal("DINA (MML)", "dina_mml:DINAMML", profiles=True),
+    "gdina-mml": _marginal("G-DINA (MML)", "dina_mml:GDINAMML", profiles=True),
     "question-mean": Entry(
         "Question mean", "baselines.reference.question_mean:QuestionMean", "reference"
     ),

@@ -20,7 +20,7 @@ QUOTE = re.compile(r"<!--= (.+?) -->.*?<!--/-->", re.DOTALL)
 
 def lookup(record: Record, key: str) -> str:
     match key.split():
-        case ["table", "speed" | "scale" | "serving" as name]:
+        case ["table", "speed" | "scale" | "serving" | "calibration" as name]:
             return f"\n\n{getattr(speed, f'{name}_table')(record).markdown()}\n"
         case ["table", name]:
             return f"\n\n{getattr(Tables(record, Scope(Selection())), name)().markdown()}\n"

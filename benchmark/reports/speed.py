@@ -1,4 +1,4 @@
-"""The tables of what `nox -s speed`, `scale` and `latency` recorded."""
+"""The tables of what `nox -s speed`, `scale`, `latency` and `calibration` recorded."""
 
 import pandas as pd
 
@@ -23,7 +23,7 @@ def speed_table(record: Record) -> Table:
     return Table.of(
         {
             "Model": title(row.model),
-            "Data": DATASETS[row.dataset].title,
+            "Data": DATASETS[row.dataset].title if row.dataset in DATASETS else row.dataset,
             "Against": row.peer,
             "Ours, s": f"{row.ours_seconds:.3g}",
             "Theirs, s": f"{row.peer_seconds:.3g}",
@@ -56,4 +56,19 @@ def serving_table(record: Record) -> Table:
             "Predictions a second": f"{round(row.predicted_a_second, -3):,}",
         }
         for row in _in_registry_order(record["serving.csv"]).itertuples()
+    )
+
+
+def calibration_table(record: Record) -> Table:
+    return Table.of(
+        {
+            "Generator": row.generator,
+            "Students": f"{row.students:,}",
+            "Coverage": f"{row.coverage:.0%}",
+            "Cells flagged": f"{row.flagged:.1%}",
+            "Flags true": f"{row.true:.0%}",
+            "One ability: coverage": f"{row.coverage_one_ability:.0%}",
+            "One ability: flagged": f"{row.flagged_one_ability:.1%}",
+        }
+        for row in record["calibration.csv"].itertuples()
     )

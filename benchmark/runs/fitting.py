@@ -11,7 +11,7 @@ import numpy as np
 from benchmark.data.parts import VALIDATION
 from benchmark.models.seeding import seeded
 from benchmark.runs.job import Job, Query
-from benchmark.scoring.ranking import validation_score
+from benchmark.scoring.ranking import log_loss, validation_score
 from edugraph_core.data import Floats, Ids
 from edugraph_core.protocol import Weights
 
@@ -40,7 +40,8 @@ def fit_and_predict(job: Job) -> Outcome:
 
     def validate(loss: float) -> float:
         losses.append(float(loss))
-        scores.append(validation_score(validation.correct, validation.ask(model)))
+        found = validation.correct, validation.ask(model, unrounded=job.by_log_loss)
+        scores.append(-log_loss(*found) if job.by_log_loss else validation_score(*found))
         bar = job.prune_below[len(scores) - 1 :]
         if bar and max(scores) < bar[0]:
             raise _PrunedError

@@ -33,6 +33,8 @@ class Job:
     """Whether held-out students are predicted from their support alone."""
     mastery: bool = False
     """Whether to return the model's mastery of the scored answers' skills."""
+    by_log_loss: bool = False
+    """Whether validation judges the chances themselves, and not only their order."""
 
     def model_class(self) -> type[Model]:
         return resolve_name(self.target) if isinstance(self.target, str) else self.target
@@ -92,9 +94,11 @@ class Query:
                 self.shown, row = scoring_pieces(self.shown, job.window)
                 self.wanted = row[self.wanted]
 
-    def ask(self, model: Model) -> Floats:
-        predict = self._from_support if self.job.new_students else type(model).predict
-        chance = np.asarray(predict(model, self.shown))
+    def ask(self, model: Model, *, unrounded: bool = False) -> Floats:
+        if self.job.new_students:
+            chance = self._from_support(model, self.shown)
+        else:
+            chance = np.asarray((model.unrounded if unrounded else model.predict)(self.shown))
         require(chance.shape == (len(self.shown),), "predict must return one number for each row")
         if not ((chance >= 0) & (chance <= 1)).all():
             raise FloatingPointError("the model predicted something that is not a probability")

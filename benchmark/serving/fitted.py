@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,7 +22,6 @@ from benchmark.serving.saved import SavedModel
 from benchmark.serving.syllabus import Syllabus
 from edugraph_core.data import Answers, Asked, Floats, Ids
 from edugraph_core.forecast import Forecaster
-from edugraph_core.protocol import Model
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -40,7 +40,8 @@ class FittedModel:
         )
         kind, tracing = model_class(about.model), self.entry.kind == "tracing"
         config = kind.Config(**about.settings)
-        self.forecaster = Forecaster(kind, config, self.syllabus.domain, saved.state, tracing)
+        self._as_saved = Forecaster(kind, config, self.syllabus.domain, saved.state, tracing)
+        self.forecaster = self._as_saved
         self.histories: dict[str, Answers] = {}
 
     @classmethod
@@ -60,6 +61,15 @@ class FittedModel:
                 f"what {folder} holds does not fit {saved.about.model} ({cause}); train again"
             ) from error
         return model
+
+    @property
+    def can_be_saved(self) -> bool:
+        return self.entry.saving
+
+    @cached_property
+    def trained(self) -> Any:
+        """The model itself, on the questions and skills that it was trained on."""
+        return self._as_saved.model
 
     @property
     def students(self) -> list[str]:
@@ -138,7 +148,7 @@ class FittedModel:
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
         """Write what training found. No student's id, answers or own parameters are part of it."""
-        if not self.entry.saving:
+        if not self.can_be_saved:
             raise UserError(f"{self.saved.about.model} declares that it cannot be saved")
         Output(Path(folder), overwrite).write(self.saved.files())
 
@@ -155,6 +165,8 @@ class FittedModel:
         if about.mastery == "typical question" and len(student):
             own = mastery.own_mastery(self.forecaster, history, student, seen)
             return mastery.on_typical_questions(own, domain, len(about.questions))
+        if self.entry.profiles and len(student):
+            return mastery.own_mastery(self.forecaster, history, student, seen)
         return mastery.expected_shares(
             lambda asked: self._chances(self.forecaster, names, history, asked),
             domain,
@@ -183,48 +195,12 @@ class FittedModel:
                     f"{len(new):,} {kind} are new to the model and count as typical, "
                     f"such as {new[0]}"
                 )
-        about = self.saved.about
-        trained = Syllabus(about.questions, about.skills, about.question_skills, about.ordered)
-        forecaster = replace(self.forecaster, domain=trained.domain, state=self.saved.state)
-        return syllabus, forecaster.widened(syllabus.domain)
+        return syllabus, self._as_saved.widened(syllabus.domain)
 
     def _by_skill(self, column: str, labels: Any, found: Floats) -> pd.DataFrame:
         row, skill = np.indices(found.shape).reshape(2, -1)
         skills = pd.array(self.syllabus.skills, str).take(skill)
         return pd.DataFrame({column: labels.take(row), "skill": skills, "mastery": found.ravel()})
-
-
-class BoundModel(FittedModel):
-    """A model that cannot do without its training rows. It knows their students, and no others."""
-
-    def __init__(self, saved: SavedModel, model: Model, log: AnswerLog, why: str) -> None:
-        super().__init__(saved)
-        super().observe(log)
-        self.model, self.why = model, f"{saved.about.model} {why}"
-
-    def observe(self, answers: pd.DataFrame | AnswerLog) -> None:
-        raise UserError(f"{self.why}; fit it again with these answers")
-
-    def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
-        raise UserError(f"{self.why}, so it cannot be saved")
-
-    def _knowing(
-        self, questions: list[str], source: Frame | AnswerLog
-    ) -> tuple[Syllabus, Forecaster]:
-        for question in (name for name in questions if name not in self.syllabus.number):
-            raise UserError(f"{self.why}, and was not trained on question {question!r}")
-        return self.syllabus, self.forecaster
-
-    def _chances(
-        self, forecaster: Forecaster, names: Sequence[str], history: Answers, asked: Asked
-    ) -> Floats:
-        if forecaster.tracing:
-            return self.model.predict_ahead(history, asked)
-        student = pd.Index(self.students).get_indexer(names)[asked.student]
-        whole = np.bincount(history.student, minlength=len(names))[asked.student]
-        if (student < 0).any() or (asked.seen != whole).any():
-            raise UserError(f"{self.why}; it knows only its own students, after their last answer")
-        return self.model.predict(Answers.unanswered(student, asked.question)).astype(np.float64)
 
 
 def _numbered(ids: list[str]) -> tuple[list[str], Ids]:

@@ -18,6 +18,7 @@ from edugraph_core.protocol import Weights
 
 FORMAT = 2
 FILES = WEIGHTS, DESCRIPTION = "model.safetensors", "model.json"
+POSTERIOR = "posterior/"
 
 
 class Scores(BaseModel):
@@ -81,9 +82,12 @@ class Description(BaseModel):
 class SavedModel:
     about: Description
     state: Weights = field(repr=False)
+    posterior: Weights = field(default_factory=dict, repr=False)
+    """For a diagnosis model: the parameters behind its intervals."""
 
     def files(self) -> Files:
-        weights = save({name: array.copy(order="C") for name, array in self.state.items()})
+        arrays = self.state | {POSTERIOR + name: array for name, array in self.posterior.items()}
+        weights = save({name: array.copy(order="C") for name, array in arrays.items()})
         header = {"format": FORMAT, "weights_sha256": hashlib.sha256(weights).hexdigest()}
         return {WEIGHTS: weights, DESCRIPTION: json.dumps(header | self.about.model_dump()) + "\n"}
 
@@ -97,7 +101,10 @@ class SavedModel:
             if described.pop("weights_sha256") != hashlib.sha256(weights).hexdigest():
                 raise ValueError(f"{WEIGHTS} is damaged, or belongs to another model")
             described = _from_format_1(described) if version == 1 else described
-            return cls(Description(**described), load(weights))
+            state = load(weights)
+            names = [name for name in state if name.startswith(POSTERIOR)]
+            posterior = {name.removeprefix(POSTERIOR): state.pop(name) for name in names}
+            return cls(Description(**described), state, posterior)
         except ValidationError as error:
             first = error.errors()[0]
             cause = f"{DESCRIPTION} is damaged: {' '.join(map(str, first['loc']))} {first['msg']}"

@@ -21,7 +21,9 @@ from benchmark.runs.job import Job
 from benchmark.runs.runner import refuse_unsuitable
 from benchmark.runs.spec import RunSpec
 from benchmark.scoring.metrics import score
-from benchmark.serving.fitted import BoundModel, FittedModel
+from benchmark.serving.bound import BoundModel
+from benchmark.serving.fitted import FittedModel
+from benchmark.serving.posterior import Evidence, fit_posterior
 from benchmark.serving.saved import Accuracy, Description, SavedModel, Scores
 from benchmark.serving.syllabus import Syllabus
 from benchmark.studies.evaluation import seeds_of
@@ -31,7 +33,10 @@ from edugraph_core.protocol import Model, UnsuitableError, Weights, without_vali
 REFERENCE = "rasch"
 """Its accuracy stands beside a diagnosis model's."""
 SMALL = 20_000
-"""Below this many answers one split says little, so accuracy is the mean of three."""
+"""Below this many answers one split says little, so accuracy is the mean of three. An epoch
+is few steps, so a model may take four times as many as its preset allows."""
+LARGE = 100_000
+"""Below this, AUC peaks long before the chances are right, so log loss chooses the epochs."""
 VISITS = 10_000_000
 """The epochs are limited so that training visits about this many answers, with at least five."""
 PAIRS_AT_MOST = 500_000
@@ -81,10 +86,14 @@ def _fit(spec: RunSpec, preset: str, must_measure: bool) -> FittedModel:
         difficulty=_difficulty(model, log, entry.kind == "tracing").round(4).tolist(),
         accuracy=accuracy,
     )
+    posterior = {}
+    if entry.kind == "diagnosis":
+        evidence = Evidence(log.domain, log.answers, repeats_are_retries=log.has_questions)
+        posterior = vars(fit_posterior(log.domain, evidence))
     why = "declares that it cannot meet new students"
     if entry.new_students:
         try:
-            fitted = FittedModel(SavedModel(about, model.state()))
+            fitted = FittedModel(SavedModel(about, model.state(), posterior))
             why = entry.source and restoring_fault(model, fitted.forecaster, log.answers)
         except Exception as error:
             if not entry.source:
@@ -94,14 +103,18 @@ def _fit(spec: RunSpec, preset: str, must_measure: bool) -> FittedModel:
             fitted.observe(log)
             return fitted
         why = f"cannot be restored from its state ({why}; see docs/adding-a-model.md)"
-    return BoundModel(SavedModel(about, {}), model, log, why)
+    return BoundModel(SavedModel(about, {}, posterior), model, log, why)
 
 
 def _measured(spec: RunSpec, required: bool) -> tuple[RunSpec, Accuracy | None]:
     """The spec with the epochs that validation chose, and its accuracy on test rows."""
-    if epochs := full_settings(spec.model, spec.settings).get("epochs"):
-        most = min(epochs, max(5, VISITS // len(spec.log)))
-        spec = replace(spec, changes={"epochs": most, **spec.changes})
+    own = full_settings(spec.model, spec.settings)
+    if epochs := own.get("epochs"):
+        most = min(epochs * (4 if len(spec.log) < SMALL else 1), max(5, VISITS // len(spec.log)))
+        limits = {"epochs": most}
+        if "patience" in own and len(spec.log) >= LARGE:  # its validation curve is smooth
+            limits["patience"] = 3
+        spec = replace(spec, changes={**limits, **spec.changes})
     seeds = range(3 if len(spec.log) < SMALL else 1)
     specs = [replace(spec, seed=(spec.seed + n) % 2**32) for n in seeds]
     try:
@@ -128,7 +141,9 @@ def _scores(specs: Iterable[RunSpec]) -> tuple[Scores, int]:
     """Means over the runs: their metrics, and their best epochs."""
     found, epochs = [], []
     for spec in specs:
-        outcome = fit_and_predict(replace(_job(spec), mastery=False))
+        outcome = fit_and_predict(
+            replace(_job(spec), mastery=False, by_log_loss=len(spec.log) < LARGE)
+        )
         found.append(score(spec.log.answers.correct[outcome.rows], outcome.chance))
         epochs.append(np.argmax(outcome.summary["scores"] or [0]) + 1)
     means = {n: round(float(np.nanmean([x[n] for x in found])), 4) for n in Scores.model_fields}

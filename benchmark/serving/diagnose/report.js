@@ -1,116 +1,141 @@
-"use strict";
-// Names reach the page through textContent only, so they are never markup.
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
-const { students, skills, thin } = data;
-const [percent, counts] = [data.percent, data.counts].map((encoded) => {
-  const text = atob(encoded);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return bytes;
-});
-const pageSize = Math.max(5, Math.min(40, Math.floor(4000 / skills.length)));
-const studentMean = new Float64Array(students.length);
-const skillMean = new Float64Array(skills.length);
-percent.forEach((value, cell) => {
-  studentMean[Math.floor(cell / skills.length)] += value / skills.length;
-  skillMean[cell % skills.length] += value / students.length;
-});
-const collator = new Intl.Collator(undefined, { numeric: true });
-const byName = [...students.keys()].sort((a, b) => collator.compare(students[a], students[b]));
-let shown = byName;
-let page = 0;
-let chosen = byName[0];
+// The page's three decisions: what to teach again, to whom, and which questions to mend.
+let chosenSkill = rankedSkills[0];
+let chosenStudent = studentsByName[0];
+const ticked = new Set();
 
-function add(parent, tag, text) {
-  const element = parent.appendChild(document.createElement(tag));
-  if (text !== undefined) element.textContent = text;
-  return element;
+function found(id, items, text = (item) => item.name) {
+  const words = byId(id).value.toLowerCase().split(/\s+/);
+  return items.filter((item) => words.every((word) => text(item).toLowerCase().includes(word)));
 }
 
-// Orange through white to blue, which colour-blind readers can tell apart.
-function shade(element, value, isThin) {
-  const end = value < 50 ? [230, 130, 20] : [70, 160, 220];
-  const strength = Math.abs(value - 50) / 50;
-  element.style.backgroundColor = `rgb(${end.map((c) => 246 + (c - 246) * strength)})`;
-  element.classList.toggle("thin", Boolean(isThin));
-  return element;
+function drawSkills(shown = found("find-skill", rankedSkills)) {
+  fill(byId("skills"), shown, (row, skill) => {
+    const label = add(row, "th");
+    chooser(label, skill, skill === chosenSkill, drawSkill, byId("skill"));
+    if (isRare(skill)) add(label, "small", "too few students to rank");
+    if (skill.cells.length) estimate(row, Math.round(100 * skill.mastery), { thin: isRare(skill) });
+    else add(row, "td", "no answers", "none");
+    const under = skill.cells.filter((c) => cell.mastery[c] < 50 && cell.right[c] < cell.answers[c]);
+    for (const cells of [skill.cells, under]) add(row, "td", cells.length.toLocaleString("en"), "number");
+  }, Infinity);
 }
 
-function estimate(row, student, skill) {
-  const cell = student * skills.length + skill;
-  const isThin = counts[cell] < thin;
-  const box = shade(add(row, "td", percent[cell] + (isThin ? "?" : "")), percent[cell], isThin);
-  box.title = `${students[student]}, ${skills[skill]}: ${answers(cell)} answers`;
+function drawSkill(skill, most) {
+  chosenSkill = skill;
+  const { reliability } = skill;
+  const trust = reliability >= 0.8 ? "well" : reliability >= 0.6 ? "roughly" : "poorly";
+  byId("skill-name").textContent = `Who needs help: ${skill.name}`;
+  byId("skill-note").textContent = "Lowest first; those with few answers come last." +
+    (reliability === null ? "" : ` Its own questions rank students ${trust} (reliability ${reliability.toFixed(2)}).`);
+  byId("copied").textContent = "";
+  fill(byId("helped"), byNeed(skill.cells), (row, c) => cellRow(row, students[cell.student[c]].name, c), most);
+  const met = new Set(skill.cells.map((c) => students[cell.student[c]]));
+  const others = studentsByName.filter((student) => !met.has(student)).map((student) => student.name);
+  byId("unanswered").textContent = others.length
+    ? `No answers, so no estimate, for ${count(others.length, "student")}: ${someOf(others, 12)}.` : "";
 }
 
-const answers = (cell) => (counts[cell] === 255 ? "255+" : counts[cell]);
-
-function drawStudent() {
-  const first = chosen * skills.length;
-  const order = [...skills.keys()].sort((a, b) => percent[first + a] - percent[first + b]);
-  const sure = order.filter((skill) => counts[first + skill] >= thin);
-  const unsure = order.filter((skill) => counts[first + skill] < thin);
-  const weakest = sure.slice(0, Math.min(3, Math.floor(sure.length / 2)));
-  byId("name").textContent = students[chosen];
-  byId("weakest").textContent = weakest.length
-    ? `Weakest, with enough answers to tell: ${weakest.map((skill) => skills[skill]).join("; ")}.`
-    : "Too few skills have enough answers to name the weakest.";
-  const body = byId("skills").tBodies[0];
-  body.replaceChildren();
-  for (const skill of [...sure, ...unsure]) {
-    const row = add(body, "tr");
-    add(row, "th", skills[skill]);
-    estimate(row, chosen, skill);
-    add(row, "td", Math.round(skillMean[skill]));
-    add(row, "td", answers(first + skill) + (counts[first + skill] < thin ? " (thin)" : ""));
-  }
+function listAsText() {
+  const asText = (name) => name.replace(/\s+/g, " ").replace(/^(?=[=+\-@"])/, "'"); // never a formula
+  const rows = byNeed(chosenSkill.cells).map((c) => [
+    asText(students[cell.student[c]].name), cell.mastery[c],
+    ...[cell.low[c], cell.high[c]].map((end) => (data.intervals ? end : "")),
+    cell.right[c], cell.answers[c], standing(c),
+  ]);
+  const header = ["Student", "Mastery %", "Low", "High", "Right", "Answers", "Standing"];
+  return [header, ...rows].map((row) => row.join("\t")).join("\n");
 }
 
-function drawClass() {
-  const body = byId("map").tBodies[0];
-  body.replaceChildren();
-  const means = add(body, "tr");
-  add(means, "th", "Class mean");
-  skillMean.forEach((value) => shade(add(means, "td", Math.round(value)), value));
-  const rows = shown.slice(page * pageSize, (page + 1) * pageSize);
-  for (const student of rows) {
-    const row = add(body, "tr");
-    const button = add(add(row, "th"), "button", students[student]);
-    if (student === chosen) button.setAttribute("aria-current", "true");
-    button.onclick = () => {
-      body.querySelector("[aria-current]")?.removeAttribute("aria-current");
-      button.setAttribute("aria-current", "true");
-      chosen = student;
-      drawStudent();
-    };
-    skills.forEach((_, skill) => estimate(row, student, skill));
-  }
-  const from = page * pageSize;
-  byId("place").textContent = rows.length
-    ? `${from + 1} to ${from + rows.length} of ${shown.length}`
-    : "No student matches.";
-  byId("previous").disabled = page === 0;
-  byId("next").disabled = from + pageSize >= shown.length;
+function drawStudents() {
+  const orders = {
+    name: () => 0,
+    level: (a, b) => a.level - b.level,
+    below: (a, b) => b.below.length - a.below.length,
+  };
+  const shown = found("search", studentsByName).sort(orders[byId("sort").value]);
+  fill(byId("students"), shown, (row, student) => {
+    const label = add(row, "th");
+    const box = Object.assign(add(label, "input"), { type: "checkbox", checked: ticked.has(student) });
+    box.setAttribute("aria-label", `Print a page for ${student.name}`);
+    box.onchange = () => tick([student], box.checked);
+    chooser(label, student, student === chosenStudent, drawStudent, byId("student"));
+    const points = Math.round(student.level);
+    add(row, "td", points ? `class ${points > 0 ? "+" : "\u2212"}${Math.abs(points)}` : "as the class", "number");
+    add(row, "td", someOf(student.below, 3), "below");
+  });
+  return shown;
 }
 
-function filter() {
+function drawStudent(student) {
+  chosenStudent = student;
+  byId("sheet").replaceChildren();
+  studentSheet(byId("sheet"), student);
+  drawPages();
+}
+
+function tick(some, on) {
+  for (const student of some) ticked[on ? "add" : "delete"](student);
+  drawPages();
+}
+
+// Many pages are drawn only when they are printed.
+function drawPages(most = FIRST_ROWS) {
+  const chosen = ticked.size ? studentsByName.filter((student) => ticked.has(student)) : [chosenStudent];
+  byId("print").textContent = `Print the summary and ${count(chosen.length, "student")}`;
+  byId("pages").replaceChildren();
+  for (const student of chosen.slice(0, most)) studentSheet(add(byId("pages"), "article"), student);
+}
+
+function drawQuestions(shown = found("find-question", questions, (q) => `${q.name} ${q.skill}`), most) {
+  fill(byId("questions"), shown, (row, question) => {
+    row.className = question.flag ? "" : "fine";
+    add(add(row, "th", question.name), "small", question.skill);
+    add(row, "td", question.flag, question.flag && "flag");
+    add(row, "td", `${Math.round(100 * question.right)}%`, "number");
+    add(row, "td", question.answers.toLocaleString("en"), "number wide");
+    add(row, "td", question.link?.toFixed(2) ?? "", "number wide");
+  }, most);
+}
+
+const flagged = questions.filter((question) => question.flag);
+byId("mend-note").textContent = `${flagged.length ? count(flagged.length, "question") : "No question"} flagged. ` +
+  "The others follow, hardest first. A sound question's link to the rest of the test is above 0.";
+byId("find-skill").oninput = () => drawSkills();
+byId("find-question").oninput = () => drawQuestions();
+byId("sort").onchange = drawStudents;
+byId("search").oninput = () => {
   const wanted = byId("search").value.trim().toLowerCase();
-  const direction = { name: 0, weak: 1, strong: -1 }[byId("sort").value];
-  shown = byName.filter((student) => students[student].toLowerCase().includes(wanted));
-  shown.sort((a, b) => direction * (studentMean[a] - studentMean[b]));
-  chosen = shown.find((student) => students[student].toLowerCase() === wanted) ?? shown[0] ?? chosen;
-  page = 0;
-  drawClass();
-  drawStudent();
-}
+  const shown = found("search", studentsByName);
+  drawStudent(shown.find((student) => student.name.toLowerCase() === wanted) ?? shown[0] ?? chosenStudent);
+  drawStudents();
+};
+byId("tick-all").onchange = ({ target }) => {
+  tick(found("search", students), target.checked);
+  drawStudents();
+};
+byId("copy").onclick = () => navigator.clipboard.writeText(listAsText()).then(
+  () => { byId("copied").textContent = "Copied."; },
+  () => { byId("copied").textContent = "The browser did not allow it. The list is also in mastery.csv."; },
+);
+byId("print").onclick = () => print();
+byId("print-skill").onclick = () => {
+  document.body.classList.add("list-only");
+  print();
+};
+onbeforeprint = () => {
+  if (document.body.classList.contains("list-only")) return drawSkill(chosenSkill, Infinity);
+  drawSkills(rankedSkills);
+  drawQuestions(flagged, FIRST_ROWS);
+  drawPages(Infinity);
+};
+onafterprint = () => {
+  document.body.classList.remove("list-only");
+  drawSkills();
+  drawQuestions();
+};
 
-const header = add(byId("map").tHead, "tr");
-add(header, "th");
-for (const skill of skills) add(add(header, "th"), "span", skill).title = skill;
-for (const value of [10, 30, 50, 70, 90]) shade(add(byId("key"), "span", value), value);
-shade(add(byId("key"), "span", `? thin: under ${thin} answers`), 70, true);
-byId("search").oninput = byId("sort").onchange = filter;
-byId("previous").onclick = () => { page--; drawClass(); };
-byId("next").onclick = () => { page++; drawClass(); };
-filter();
+drawSkills();
+drawSkill(chosenSkill);
+drawStudents();
+drawStudent(chosenStudent);
+drawQuestions();

@@ -1,34 +1,31 @@
 """A diagnosis, and the files that it is written as."""
 
-import base64
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from jinja2 import Environment, PackageLoader
 
 from benchmark.csv_files import csv_text
-from benchmark.data.loading import announce, load_data
-from benchmark.data.log import AnswerLog
-from benchmark.data.readers.options import Reading
-from benchmark.messages import UserError
-from benchmark.models import registry
+from benchmark.data.log import UNTAGGED, AnswerLog
 from benchmark.outputs import Output
 from benchmark.progress import working
-from benchmark.serving import saved, training
-from benchmark.serving.fitted import BoundModel, FittedModel
-from benchmark.serving.queries import observe_file
-from edugraph_core.data import Answers, Floats, Ids
+from benchmark.serving import saved
+from benchmark.serving.diagnose.certainty import Certainty
+from benchmark.serving.diagnose.page import report_page
+from benchmark.serving.diagnose.questions import question_checks
+from benchmark.serving.fitted import FittedModel
+from edugraph_core.data import Answers, Floats
+from edugraph_core.protocol import Estimate
 
-DEFAULT_MODEL = "gcdm-plus"
-FILES = "mastery.csv", "questions.csv", "summary.json", "report.html", *saved.FILES
+TABLES = "mastery", "skills", "questions", "parameters"
+FILES = *(f"{name}.csv" for name in TABLES), "summary.json", "report.html", *saved.FILES
 THIN = 3
 """Fewer answers on a skill than this are thin evidence."""
-MAX_CELLS = 20_000_000
+OF_A_QUESTION = "slope", "intercept", "guess", "slip"
 
 
 @dataclass(frozen=True)
@@ -39,105 +36,165 @@ class Diagnosis:
     """With the model's numbers for the questions."""
     chance: Floats = field(repr=False)
     """[students, skills]."""
+    certainty: Certainty | None = field(repr=False)
+    """None for a model of format 1."""
+
+    @classmethod
+    def of(cls, log: AnswerLog, model: FittedModel) -> "Diagnosis":
+        answers, seen = model.history_of(log.student_ids)
+        chance = model.shares(log.student_ids, answers, np.arange(len(seen)), seen)
+        domain, certainty = replace(model.syllabus.domain, students=len(seen)), None
+        if model.saved.posterior:
+            certainty = Certainty(model.saved.posterior, domain, answers, retries=log.has_questions)
+        return cls(log, model, answers, chance, certainty)
 
     @cached_property
-    def counts(self) -> Ids:
-        """[students, skills]: the answers behind each estimate."""
-        _, cell = self.model.syllabus.domain.cells_of(self.answers)
-        return np.bincount(cell, minlength=self.chance.size).reshape(self.chance.shape)
-
-    @property
     def mastery(self) -> pd.DataFrame:
-        """For each student and skill: the chance on a typical question, and its evidence."""
+        """For each student and skill: the estimate, its 90% interval, and its evidence."""
         student, skill = np.indices(self.chance.shape).reshape(2, -1)
+        row, cell = self.model.syllabus.domain.cells_of(self.answers)
+        answers = np.bincount(cell, minlength=len(skill))
+        low, high = self._intervals()
+        standing = self.certainty.standings().ravel() if self.certainty else 0 * skill
         return pd.DataFrame(
             {
                 "student": pd.Categorical.from_codes(student, self.log.student_ids),
                 "skill": pd.Categorical.from_codes(skill, self.model.syllabus.skills),
-                "mastery": self.chance.ravel().astype(float).round(4),
-                "answers": self.counts.ravel(),
-                "thin": self.counts.ravel() < THIN,
+                "mastery": self.chance.ravel().round(4),
+                "answers": answers,
+                "thin": answers < THIN,
+                "low": low.ravel().round(4),
+                "high": high.ravel().round(4),
+                "standing": pd.Categorical.from_codes(standing + 1, ["below", "", "above"]),
+                "right": np.bincount(cell, self.answers.correct[row], len(skill)).astype(int),
             }
         )
 
-    @property
+    def _intervals(self) -> tuple[Floats, Floats]:
+        """Stretched, where need be, to hold the estimate, which comes from another model."""
+        if self.certainty is None:
+            return (np.full_like(self.chance, np.nan),) * 2
+        yes_or_no = self.chance >= 0.95, self.chance > 0.05
+        low, high = yes_or_no if self.model.entry.profiles else self.certainty.intervals()
+        return np.minimum(low, self.chance), np.maximum(high, self.chance)
+
+    @cached_property
+    def skills(self) -> pd.DataFrame:
+        """Over the students who answered on the skill."""
+        answers = self.mastery["answers"].to_numpy().reshape(self.chance.shape)
+        students = (answers > 0).sum(0)
+        mean = (self.chance * (answers > 0)).sum(0) / np.where(students, students, np.nan)
+        columns = {
+            "skill": self.model.syllabus.skills,
+            "students": students,
+            "answers": answers.sum(0),
+            "mastery": mean,
+            "reliability": self.certainty.reliabilities() if self.certainty else np.nan,
+        }
+        return pd.DataFrame(columns).round(4)
+
+    @cached_property
     def questions(self) -> pd.DataFrame:
         """Difficulty is the share of the model's own students expected to get it wrong."""
-        log = self.model.syllabus
-        answers = pd.Series(self.answers.correct, dtype=float).groupby(self.answers.question)
-        skills = pd.Series(np.array(log.skills)[log.domain.link_skill]).groupby(
-            log.domain.link_question
+        syllabus, answers = self.model.syllabus, self.answers
+        count, links = len(syllabus.questions), syllabus.question_skills
+        outcomes = pd.Series(answers.correct, dtype=float).groupby(answers.question)
+        again = pd.Index(answers.student * count + answers.question).duplicated()
+        table = pd.DataFrame(
+            {
+                "question": pd.Series(syllabus.questions),
+                "skills": ["; ".join(syllabus.skills[k] for k in own) for own in links],
+                "difficulty": pd.Series(self.model.saved.about.difficulty),
+                "answers": outcomes.size().reindex(range(count), fill_value=0),
+                "share_correct": outcomes.mean().round(4),
+            }
+        ).join(question_checks(answers[~again], count))
+        for name, rows in self.parameters.groupby("parameter"):
+            if name in OF_A_QUESTION:
+                own = rows.set_index("question").reindex(table["question"])
+                table[name], table[f"{name}_se"] = own["value"].array, own["se"].array
+        return table
+
+    @cached_property
+    def parameters(self) -> pd.DataFrame:
+        """Every parameter that the model names, with its standard error where it has one."""
+        about = self.model.saved.about
+        found: list[Estimate] = (
+            self.model.trained.estimates(about.skills) if self.model.entry.estimates else []
         )
-        columns = {
-            "question": pd.Series(log.questions),
-            "skills": skills.agg("; ".join),
-            "difficulty": pd.Series(self.model.saved.about.difficulty),
-            "answers": answers.size().reindex(range(log.domain.questions), fill_value=0),
-            "share_correct": answers.mean().round(4),
-        }
-        return pd.DataFrame(columns)
+        rows = [("" if q is None else about.questions[q], *rest) for q, *rest in found]
+        return pd.DataFrame(rows, columns=["question", "parameter", "value", "se"]).round(5)
+
+    @property
+    def headline(self) -> str:
+        """What a reader must know before anything else."""
+        if self.model.syllabus.skills == [UNTAGGED]:
+            return (
+                "No question has a skill, so there is only each student's overall level. "
+                "Give the skills with --skills."
+            )
+        if self.certainty is None:
+            return (
+                "This model was saved without intervals, so it cannot say what stands out. "
+                "Train it again for that."
+            )
+        if not self.certainty.tells_skills_apart:
+            return (
+                "This test cannot tell a student's skills apart, so nothing stands out for anyone. "
+                "The class's results on each skill, and each student's overall level, still hold."
+            )
+        students = self.mastery["student"][self.mastery["standing"] != ""].nunique()
+        if not students:
+            return "Nothing stands out: every student does about as their overall level predicts."
+        share = f"{students:,} of {len(self.chance):,}"
+        return f"For {share} students, a skill stands out from their overall level."
 
     @property
     def summary(self) -> dict[str, Any]:
-        log, about = self.log, self.model.saved.about
+        log, model = self.log, self.model
+        about = model.saved.about
+        statistics = getattr(model.trained, "statistics", dict) if model.entry.estimates else dict
         return {
+            "headline": self.headline,
+            "tells_skills_apart": bool(self.certainty and self.certainty.tells_skills_apart),
             "data": log.name,
             "model": about.model,
             "students": log.domain.students,
-            "questions": log.domain.questions,
-            "skills": log.domain.skills,
+            "questions": len(model.syllabus.questions),
+            "skills": len(model.syllabus.skills),
             "answers": len(log),
-            "ordered": log.domain.ordered,
+            "ordered": model.syllabus.ordered,
             "held_out": about.accuracy and about.accuracy.model_dump(),
-            "unseen_questions": self.model.unseen_questions,
-            "unseen_skills": self.model.unseen_skills,
+            **statistics(),
+            "unseen_questions": model.unseen_questions,
+            "unseen_skills": model.unseen_skills,
             "notes": log.account(),
         }
 
     def report(self) -> str:
-        """One offline page. An estimate takes two bytes, and only the rows in view are drawn."""
-        percent, counts = (
-            base64.b64encode(x.astype(np.uint8).tobytes()).decode()
-            for x in ((self.chance * 100).round(), self.counts.clip(max=255))
-        )
-        data = {
-            "students": self.log.student_ids,
-            "skills": self.model.syllabus.skills,
-            "thin": THIN,
-        }
-        pages = Environment(
-            loader=PackageLoader("benchmark.serving.diagnose", "."), autoescape=True
-        )
-        return pages.get_template("report.html").render(
-            summary=self.summary, data=data | {"percent": percent, "counts": counts}
-        )
+        tables = self.mastery, self.skills, self.questions
+        return report_page(self.summary, *tables, thin=THIN, profiles=self.model.entry.profiles)
 
     @working("writing the diagnosis")
     def write(self, folder: str | Path, *, overwrite: bool = False) -> None:
-        summary = json.dumps(self.summary, indent=2, ensure_ascii=False) + "\n"
-        texts = csv_text(self.mastery), csv_text(self.questions), summary, self.report()
-        kept = {} if isinstance(self.model, BoundModel) else self.model.saved.files()
-        Output(Path(folder), overwrite).write({**dict(zip(FILES, texts, strict=False)), **kept})
+        tables = {name: getattr(self, name) for name in TABLES}
+        contents = {
+            **{f"{name}.csv": csv_text(table) for name, table in tables.items() if len(table)},
+            "summary.json": json.dumps(self.summary, indent=2, ensure_ascii=False) + "\n",
+            "report.html": self.report(),
+            **(self.model.saved.files() if self.model.can_be_saved else {}),
+        }
+        output = Output(Path(folder), overwrite)
+        output.write(contents)
+        output.remove(name for name in FILES if name not in contents)  # of an earlier diagnosis
 
     def __str__(self) -> str:
         about = self.model.saved.about
-        lines = ["{:,} students diagnosed on {:,} skills.".format(*self.chance.shape)]
+        flagged = (self.questions["flag"] != "").sum()
+        lines = [
+            self.headline,
+            "{:,} students diagnosed on {:,} skills.".format(*self.chance.shape),
+            *[f"{flagged:,} questions deserve a look; see their flags in questions.csv."]
+            * bool(flagged),
+        ]
         return "\n".join(lines + ([about.accuracy.text(about.model)] if about.accuracy else []))
-
-
-@working("diagnosing")
-def diagnose(data: Any, reading: Reading, model: str | None, load: Path | None) -> Diagnosis:
-    if load and model:
-        raise UserError("choose one of --model and --load")
-    if load:
-        fitted = FittedModel.restore(load)
-        log = observe_file(fitted, data, reading)
-    else:
-        log = load_data(data, reading)
-        announce(log)
-        if registry.kind_of(model or DEFAULT_MODEL) == "tracing":
-            raise UserError(f"{model} is a tracing model; diagnose needs a diagnosis model")
-        fitted = training.fit(model or DEFAULT_MODEL, log, must_measure=True)
-    history, seen = fitted.history_of(log.student_ids)
-    chance = fitted.shares(log.student_ids, history, np.arange(len(seen)), seen)
-    return Diagnosis(log, fitted, history, chance)

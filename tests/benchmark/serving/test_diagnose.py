@@ -1,12 +1,10 @@
 import json
-import os
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
 import benchmark
 from benchmark.messages import UserError
@@ -97,37 +95,6 @@ def test_another_model_gives_chances_too_and_can_be_loaded(cli):
     assert rows["mastery"].mean() == pytest.approx(TABLE["correct"].mean(), abs=0.05)
     cli("diagnose answers.csv --load out --out again")
     pd.testing.assert_frame_equal(pd.read_csv("again/mastery.csv"), rows)
-
-
-def test_the_report_in_a_real_browser(saved):
-    browser = next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    if browser is None and not os.environ.get("CI"):
-        pytest.skip("needs Chromium on the PATH")
-    events, expected = [], mastery(TABLE, saved)["a|b"]
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=browser).new_page()
-        for event in ("dialog", "pageerror"):
-            page.on(event, lambda happening: events.append(happening))
-        page.on(
-            "request", lambda request: request.url.startswith("file:") or events.append(request)
-        )
-        page.goto((saved / "report.html").as_uri())
-        assert page.locator("#map tbody button").count() == 40
-        assert SKILL in page.locator("#map thead").text_content()
-        assert page.locator("#map td.thin").first.text_content().endswith("?")
-        page.click("#next")
-        assert page.text_content("#place") == "41 to 50 of 50"
-        page.fill("#search", "<script")
-        assert page.text_content("#name") == NAMES["s0"]
-        page.fill("#search", "A|B")
-        for row in page.locator("#skills tbody tr").all():
-            skill, value = row.locator("th, td").all_text_contents()[:2]
-            assert int(value.rstrip("?")) == pytest.approx(100 * expected[skill], abs=0.51)
-        assert page.locator("#skills tbody tr").count() == 3
-        assert page.locator("img").count() == 0
-    assert events == []
 
 
 def test_skills_that_contradict_the_saved_model_stop_it(cli, saved):

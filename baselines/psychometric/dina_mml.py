@@ -1,0 +1,140 @@
+"""DINA and G-DINA (de la Torre 2009, 2011), by marginal maximum likelihood."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy.special import logit
+
+from baselines.psychometric.marginal import MarginalConfig, MarginalModel
+from baselines.psychometric.patterns import Expected, Patterns
+from edugraph_core.data import Answers, Domain, Floats, Ids, positions
+from edugraph_core.protocol import Estimate, Validate, Weights, padded_to, require
+
+MOST_SKILLS = 12
+MOST_ENTRIES = 10_000_000
+"""Questions times profiles."""
+SMALLEST = 1e-10
+
+
+class GDINAMML(MarginalModel):
+    """Each of the 2^K yes-or-no profiles has a free share. A question has a free chance for each
+    *group*: each pattern of its own skills. The values are the chances, and then the shares.
+
+    Profiles that fall in the same group on every question form one class, and divide it equally.
+    """
+
+    @classmethod
+    def check(cls, config: MarginalConfig, domain: Domain, answers: Answers) -> None:
+        require(
+            domain.skills <= MOST_SKILLS and domain.questions << domain.skills <= MOST_ENTRIES,
+            f"it weighs every profile of skills, and {domain.skills:,} skills with "
+            f"{domain.questions:,} questions is past its limit of {MOST_SKILLS} skills and "
+            f"{MOST_ENTRIES:,} questions times profiles",
+        )
+
+    def group_of(self, pattern: Ids, skills: Ids) -> Ids:
+        """From a pattern of a question's skills, as bits, and their number."""
+        return pattern
+
+    @cached_property
+    def profiles(self) -> Ids:
+        """[2^K, K]."""
+        return np.arange(2**self.domain.skills)[:, None] >> np.arange(self.domain.skills) & 1
+
+    @cached_property
+    def classes(self) -> tuple[Ids, Ids, Ids]:
+        """A question's chance in each class, a profile's class, and a chance's question."""
+        domain = self.domain
+        bits = np.zeros((domain.questions, domain.skills), np.int64)
+        bits[domain.link_question, domain.link_skill] = 1 << positions(domain.link_question)
+        group = self.group_of(bits @ self.profiles.T, np.diff(domain.link_start)[:, None])
+        sizes = group.max(1) + 1
+        group, of_profile = np.unique(group, axis=1, return_inverse=True)
+        question = np.repeat(np.arange(domain.questions), sizes)
+        return group + (np.cumsum(sizes) - sizes)[:, None], of_profile.ravel(), question
+
+    def start(self, patterns: Patterns) -> Floats:
+        """From 0.2 with none of a question's skills to 0.8 with all, and even shares."""
+        _, of_profile, question = self.classes
+        mastered, most = np.bitwise_count(positions(question)), np.log2(np.bincount(question))
+        shares = np.bincount(of_profile) / len(of_profile)
+        return np.append(0.2 + 0.6 * mastered / most[question], shares)
+
+    def _split(self, values: Floats) -> list[Floats]:
+        return np.split(values, [len(self.classes[2])])
+
+    def bounded(self, values: Floats) -> Floats:
+        """EM never leaves a bound, so a leap past one lands a little inside it."""
+        chances, shares = self._split(np.where(values > 0, values, 1e-6))
+        return np.append(np.where(chances < 1, chances, 1 - 1e-6), shares / shares.sum())
+
+    def tables(self, values: Floats) -> tuple[Floats, Floats]:
+        chances, shares = self._split(values.clip(SMALLEST, 1 - SMALLEST))
+        return logit(chances)[self.classes[0]], np.log(shares)
+
+    def improved(self, values: Floats, expected: Expected) -> Floats:
+        place, (chances, _) = self.classes[0].ravel(), self._split(values)
+        right, given = (np.bincount(place, x.ravel()) for x in (expected.right, expected.given))
+        chances = np.divide(right, given, out=chances.copy(), where=given > 1e-12)
+        return np.append(chances, expected.students / expected.students.sum())
+
+    def design(self, values: Floats) -> tuple[Ids, Floats, Floats]:
+        place, _, question = self.classes
+        moves = place[question] == np.arange(len(question))[:, None]
+        shares = self._split(values)[1]
+        free = (shares > 1e-5) & (np.arange(len(shares)) != shares.argmax())
+        return question, moves.astype(float), np.flatnonzero(free)[:, None] == np.arange(len(free))
+
+    def free_parameters(self) -> int:
+        return len(self.classes[2]) + 2**self.domain.skills - 1
+
+    def fit(self, validate: Validate, device: str) -> None:
+        super().fit(validate, device)
+        of_profile = self.classes[1]
+        skills = [np.bincount(of_profile, has) / np.bincount(of_profile) for has in self.profiles.T]
+        self.fitted["skills"] = np.column_stack(skills)
+
+    def mastery(self) -> Floats:
+        """The posterior chance of having each skill."""
+        parts = np.array_split(np.arange(self.students), 1 + self.students // 2000)
+        return np.concatenate(
+            [self.posterior(part) @ self.fitted["skills"] for part in parts]
+        ).clip(0, 1)
+
+    def widened(self, state: Weights, old: Domain, new: Domain) -> Weights:
+        skills = padded_to(state["skills"], [len(state["skills"]), new.skills], "mean")
+        return super().widened(state, old, new) | {"skills": skills}
+
+    def estimates(self, skill_names: Sequence[str]) -> list[Estimate]:
+        """`guess` is the chance with none of the question's skills, and `slip` that of a wrong
+        answer with all. In `A10`, the first of the named skills is mastered and the second is not.
+        """
+        question, (chances, shares) = self.classes[2], self._split(self.fitted["values"])
+        errors = self.fitted["errors"][: len(chances)] * chances * (1 - chances)
+        found, start = [], self.domain.link_start
+        for q, group, chance, error in zip(
+            question.tolist(), positions(question), chances, errors, strict=True
+        ):
+            skills = self.domain.link_skill[start[q] : start[q + 1]]
+            if group == 0:
+                found.append(Estimate(q, "guess", chance, error))
+            elif group == self.group_of(np.array(2 ** len(skills) - 1), np.array(len(skills))):
+                found.append(Estimate(q, "slip", 1 - chance, error))
+            if name := self.name_of(group, [skill_names[k] for k in skills]):
+                found.append(Estimate(q, name, chance, error))
+        mastered = zip(skill_names, shares @ self.fitted["skills"], strict=True)
+        return found + [Estimate(None, f"mastered {name}", share) for name, share in mastered]
+
+    def name_of(self, group: int, skills: list[str]) -> str:
+        return f"chance {'-'.join(skills)} A{f'{group:0{len(skills)}b}'[::-1]}"
+
+
+class DINAMML(GDINAMML):
+    """A question has two groups: those who have all its skills, and those who do not."""
+
+    def group_of(self, pattern: Ids, skills: Ids) -> Ids:
+        return (pattern == 2**skills - 1).astype(np.int64)
+
+    def name_of(self, group: int, skills: list[str]) -> str:
+        return ""

@@ -1,0 +1,54 @@
+"""A fitted model that is bound to its training rows."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmark.data.log import AnswerLog
+from benchmark.messages import UserError
+from benchmark.serving.fitted import FittedModel
+from benchmark.serving.frames import Frame
+from benchmark.serving.saved import SavedModel
+from benchmark.serving.syllabus import Syllabus
+from edugraph_core.data import Answers, Asked, Floats
+from edugraph_core.forecast import Forecaster
+from edugraph_core.protocol import Model
+
+
+class BoundModel(FittedModel):
+    """A model that cannot do without its training rows. It knows their students, and no others."""
+
+    def __init__(self, saved: SavedModel, model: Model, log: AnswerLog, why: str) -> None:
+        super().__init__(saved)
+        super().observe(log)
+        self.trained, self.why = model, f"{saved.about.model} {why}"
+
+    @property
+    def can_be_saved(self) -> bool:
+        return False
+
+    def observe(self, answers: pd.DataFrame | AnswerLog) -> None:
+        raise UserError(f"{self.why}; fit it again with these answers")
+
+    def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
+        raise UserError(f"{self.why}, so it cannot be saved")
+
+    def _knowing(
+        self, questions: list[str], source: Frame | AnswerLog
+    ) -> tuple[Syllabus, Forecaster]:
+        for question in (name for name in questions if name not in self.syllabus.number):
+            raise UserError(f"{self.why}, and was not trained on question {question!r}")
+        return self.syllabus, self.forecaster
+
+    def _chances(
+        self, forecaster: Forecaster, names: Sequence[str], history: Answers, asked: Asked
+    ) -> Floats:
+        if forecaster.tracing:
+            return self.trained.predict_ahead(history, asked)
+        student = pd.Index(self.students).get_indexer(names)[asked.student]
+        whole = np.bincount(history.student, minlength=len(names))[asked.student]
+        if (student < 0).any() or (asked.seen != whole).any():
+            raise UserError(f"{self.why}; it knows only its own students, after their last answer")
+        return self.trained.predict(Answers.unanswered(student, asked.question)).astype(np.float64)

@@ -1,0 +1,49 @@
+"""From a user's data to a diagnosis, by training a model or with a saved one."""
+
+from pathlib import Path
+from typing import Any
+
+from benchmark.data.loading import announce, load_data
+from benchmark.data.log import AnswerLog
+from benchmark.data.readers.options import Reading
+from benchmark.messages import UserError
+from benchmark.models import registry
+from benchmark.progress import working
+from benchmark.serving import training
+from benchmark.serving.diagnose.result import Diagnosis
+from benchmark.serving.fitted import FittedModel
+from benchmark.serving.queries import observe_file
+
+DEFAULT_MODEL = "gcdm-plus"
+MAX_CELLS = 20_000_000
+
+
+@working("diagnosing")
+def diagnose(data: Any, reading: Reading, model: str | None, load: Path | None) -> Diagnosis:
+    if load and model:
+        raise UserError("choose one of --model and --load")
+    if load:
+        fitted = FittedModel.restore(load)
+        _require_diagnosis(fitted.saved.about.model)
+        log = observe_file(fitted, data, reading)
+        _require_size(log, len(fitted.syllabus.skills))
+    else:
+        _require_diagnosis(model or DEFAULT_MODEL)
+        log = load_data(data, reading)
+        _require_size(log, log.domain.skills)
+        announce(log)
+        fitted = training.fit(model or DEFAULT_MODEL, log, must_measure=True)
+    return Diagnosis.of(log, fitted)
+
+
+def _require_diagnosis(label: str) -> None:
+    if registry.kind_of(label) == "tracing":
+        raise UserError(f"{label} is a tracing model; diagnose needs a diagnosis model")
+
+
+def _require_size(log: AnswerLog, skills: int) -> None:
+    if log.domain.students * skills > MAX_CELLS:
+        raise UserError(
+            f"{log.name} is past the limit of {MAX_CELLS:,} student-skill pairs for diagnose; "
+            "take some students at a time with --keep"
+        )

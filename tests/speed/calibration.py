@@ -1,0 +1,29 @@
+"""How well `diagnose` keeps its promises on simulated classes. Writes results/calibration.csv."""
+
+import sys
+from pathlib import Path
+
+import pandas as pd
+from joblib import Parallel, delayed
+
+from benchmark.reports.contents import update_record
+from benchmark.studies.record import Record
+
+sys.path.append(str(Path(__file__).parents[1]))
+from support.classes import GENERATORS, calibration
+
+CLASSES = {25: 12, 30: 10, 200: 2, 1000: 1}
+"""For each number of students, how many classes."""
+FIRST_SEED = 100
+"""The method was designed on other seeds."""
+
+cases = [(generator, size) for generator in GENERATORS for size in CLASSES]
+found = Parallel(-1)(
+    delayed(calibration)(generator, size, range(FIRST_SEED, FIRST_SEED + CLASSES[size]))
+    for generator, size in cases
+)
+rows = pd.DataFrame(cases, columns=["generator", "students"]).join(pd.DataFrame(found).round(4))
+print(rows.to_string(index=False))
+record = Record()
+record.merge("calibration.csv", rows)
+update_record(record)

@@ -1,0 +1,52 @@
+"""A whole marginal-likelihood fit beside R's, on one thread. Ours includes its standard errors."""
+
+import io
+import os
+import subprocess
+import tempfile
+import timeit
+from pathlib import Path
+
+import pandas as pd
+
+import benchmark
+from benchmark.models.seeding import seeded
+from benchmark.models.settings import model_class
+from benchmark.reports.contents import update_record
+from benchmark.runs.pools import WORKER_ENVIRONMENT
+from benchmark.studies.record import Record
+from edugraph_core.protocol import without_validation
+
+
+def measure(row):
+    log = benchmark.load(f"{folder}/{row.dataset}.csv", skills=f"{folder}/{row.dataset}-q.csv")
+    kind = model_class(row.model)
+
+    def fit():
+        model = kind(kind.Config(), log.domain, log.answers)
+        model.fit(without_validation(), "cpu")
+        model.state()
+        return model.statistics()["loglik"]
+
+    with seeded(0):
+        return pd.Series(
+            {
+                "gain": fit() - row.loglik,
+                "ours_seconds": min(timeit.repeat(fit, number=1, repeat=3)),
+            }
+        )
+
+
+with tempfile.TemporaryDirectory() as folder:
+    command = "Rscript", Path(__file__).with_suffix(".R"), folder
+    printed = subprocess.check_output(command, env=os.environ | WORKER_ENVIRONMENT)
+    rows = pd.read_csv(io.BytesIO(printed))
+    rows = rows.join(rows.apply(measure, axis=1))
+rows["ratio"] = (rows["peer_seconds"] / rows["ours_seconds"]).round(2)
+print(rows.to_string(index=False))
+record = Record()
+record.merge(
+    "speed.csv",
+    rows[["model", "dataset", "peer", "ours_seconds", "peer_seconds", "ratio"]].round(4),
+)
+update_record(record)
