@@ -69,20 +69,19 @@ def shape(header: str) -> str:
     return re.sub(r"\d+\w?", "#", header.casefold())
 
 
-def not_questions(columns: list[str]) -> list[str]:
-    """Totals, facts about students, and words that stand beside a run of numbered questions."""
+def is_named_as_no_question(column: pd.Series) -> bool:
+    """A fact about students, or a summary. One that is all 0 and 1 may be a question on means."""
+    name = plain(str(column.name))
+    is_summary = bool(SUMMARY.fullmatch(name)) and not values.is_binary(column)
+    return is_summary or name in TOTALS or bool(ABOUT_STUDENTS.fullmatch(name))
+
+
+def beside_the_run(columns: list[str]) -> list[str]:
+    """Those without a number that stand before or after a run of numbered questions."""
     shapes = [shape(column) for column in columns]
     usual, count = Counter(shapes).most_common(1)[0] if shapes else ("", 0)
-    numbered = [place for place, shape in enumerate(shapes) if shape == usual]
-    in_a_run = "#" in usual and count >= 3
-    return [
-        column
-        for place, column in enumerate(columns)
-        if SUMMARY.fullmatch(plain(column))
-        or ABOUT_STUDENTS.fullmatch(plain(column))
-        or (
-            in_a_run
-            and not re.search(r"#|bonus|extra", shapes[place])
-            and not numbered[0] < place < numbered[-1]
-        )
-    ]
+    if "#" not in usual or count < 3:
+        return []
+    numbered = [place for place, each in enumerate(shapes) if each == usual]
+    outside = (*range(numbered[0]), *range(numbered[-1], len(columns)))
+    return [columns[place] for place in outside if not re.search("#|bonus|extra", shapes[place])]

@@ -63,17 +63,17 @@ FORMATS = {
         _headers(f"{_STEP} attempt_at_step outcome"), tutors.read_transactions
     ),
     "assistments": Format(_headers("order_id user_id problem_id correct"), tutors.read_assistments),
-    "log": Format(_is_log, _read_log),
-    "assistments-2015": Format(
-        _headers("user_id log_id sequence_id correct"), tutors.read_assistments_2015
-    ),
-    "skills-only": Format(_has_skills_only, partial(_read_log, has_questions=False)),
     "moodle": Format(_is_moodle, quizzes.read_moodle),
     "canvas-quiz": Format(_headers("name id", quizzes.CANVAS_QUESTION), quizzes.read_canvas_quiz),
     "canvas-gradebook": Format(
         _headers("student id section", r".* \(\d+\)"), quizzes.read_canvas_gradebook
     ),
     "google-forms": Format(_headers("", quizzes.FORMS_SCORE), quizzes.read_google_forms),
+    "log": Format(_is_log, _read_log),
+    "assistments-2015": Format(
+        _headers("user_id log_id sequence_id correct"), tutors.read_assistments_2015
+    ),
+    "skills-only": Format(_has_skills_only, partial(_read_log, has_questions=False)),
     "gradebook": Format(
         lambda sheet: "correct" not in sheet.reading.columns, gradebook.read_gradebook
     ),

@@ -57,11 +57,7 @@ def read_gradebook(sheet: Sheet) -> None:
         most = values.numbers(marks[columns].iloc[0])
         shapes = {extras.shape(c) for c in columns if most[c] > 0}
         columns = [c for c in columns if most[c] != 0 and extras.shape(c) in shapes]
-    listed = listed_questions(sheet, columns)
-    doubtful = extras.not_questions(columns)
-    if len(marks):
-        doubtful = [c for c in doubtful if extras.SUMMARY.fullmatch(plain(c))]
-    questions = [c for c in columns if c in listed or c not in doubtful]
+    questions = _questions(sheet, columns, marked=bool(len(marks)), keyed=bool(len(key)))
     if len(questions) < 2:
         raise UserError(
             f"found neither question and correct columns nor a gradebook among: "
@@ -73,6 +69,21 @@ def read_gradebook(sheet: Sheet) -> None:
             f"columns that are not questions, and are passed over: {', '.join(passed_over)}"
         )
     read_wide(sheet, most[questions].to_dict())
+
+
+def _questions(sheet: Sheet, columns: list[str], *, marked: bool, keyed: bool) -> list[str]:
+    """Those of the columns of marks that are questions. The Q-matrix has the last word."""
+    rows, listed = sheet.rows, listed_questions(sheet, columns)
+    columns = [c for c in columns if c in listed or not extras.is_named_as_no_question(rows[c])]
+    doubtful = [c for c in extras.beside_the_run(columns) if c not in listed and not marked]
+    for column in doubtful if not (listed or keyed) else ():
+        is_summary = extras.SUMMARY.fullmatch(plain(column)) or values.is_blank(rows[column]).all()
+        if values.is_binary(rows[column]) and not is_summary:
+            raise UserError(
+                f"column {column} could be a question or a fact about the students; give --ignore "
+                f"'{column}', or if it is a question, number it or name it in --skills"
+            )
+    return [c for c in columns if c not in doubtful]
 
 
 def student_columns(sheet: Sheet, usual: str = IDS) -> list[str]:
@@ -108,6 +119,9 @@ def _labelled(sheet: Sheet, pattern: re.Pattern[str]) -> pd.DataFrame:
     rows, found = sheet.rows, pd.Series(False, sheet.rows.index)
     for labels in _labels(sheet):
         found |= labels.map(plain).map(pattern.fullmatch).notna()
+    among_students = rows.index[2:-2].intersection(rows.index[found])
+    for row in (row for row in among_students if values.is_binary(rows.loc[row].iloc[1:])):
+        found[row] = plain(rows.loc[row].iloc[0]) not in ("key", "marks")  # surnames, too
     if pattern is extras.MARKS_ROW and not found.any():
         found |= extras.bare_maximum(rows)
     if len(rows[found].drop_duplicates()) > 1:

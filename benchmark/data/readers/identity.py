@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from benchmark.data.log import SAME_ANSWER
-from benchmark.data.readers.columns import plain
+from benchmark.data.readers.columns import NAMES, all_named, plain
 from benchmark.data.readers.sheet import Sheet
 from benchmark.messages import UserError
 
@@ -105,6 +105,7 @@ def refuse_restarted_numbers(sheet: Sheet, cells: pd.DataFrame) -> None:
     if more or "question" in sheet.reading.columns or np.isnan(place).any() or place.min() > 1:
         return
     used = {c for role, columns in sheet.roles.items() if role != "skill" for c in columns}
+    used |= {*all_named(cells, NAMES["order"])}
     pair = rows.groupby([c for c in ("student", "question", "attempt") if c in rows]).ngroup()
     for name in (name for name in cells if name not in used):
         part = pd.factorize(cells[name].loc[rows.index])[0]
@@ -130,4 +131,6 @@ def _sat_one_after_another(frame: pd.DataFrame) -> bool:
     sittings = frame.groupby(["student", "part"])["question"].transform("size")
     asked = frame.groupby("part")["question"].transform("nunique")
     agrees = frame["correct"] == frame.groupby("pair")["correct"].transform("first")
-    return bool((sittings / asked).mean() > 0.8 and agrees[again].mean() < ALIKE)
+    return bool(
+        (sittings / asked).mean() > 0.8 and asked.mean() >= 2 and agrees[again].mean() < ALIKE
+    )

@@ -12,6 +12,7 @@ from benchmark.messages import UserError
 _DAY_AND_MONTH = (
     r"^(?P<a>\d{1,2})(?P<mark>[./-])(?P<b>\d{1,2})[./-](?P<year>\d{4}|\d{2})\b,?(?P<rest>.*)$"
 )
+_ZONE = r" ([A-Z]{1,3}[A-Z]T)$"
 
 
 def instants(column: pd.Series, date_format: str | None) -> pd.Series:
@@ -42,6 +43,9 @@ def instants(column: pd.Series, date_format: str | None) -> pd.Series:
 
 def _dates(cells: pd.Series) -> pd.Series:
     """Where day and month could be swapped, the file must settle it, or sort alike."""
+    zone = cells.str.extract(_ZONE)[0]
+    if zone.str[0].nunique() == 1:  # EST and EDT: one place's clock, by a name that is not unique
+        cells = cells.str.replace(_ZONE, "", regex=True)
     short = cells.str.match(r"\d{1,2}[./-]\d{1,2}[./-]\d\d")
     if not short.any():
         return _parse_times(cells)

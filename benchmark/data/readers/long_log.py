@@ -39,7 +39,10 @@ def read_long(sheet: Sheet, separator: str | None = None) -> None:
         rows["question"] = rows["skill"] = one_spelling(rows["skill"], sheet.notes)
     rows = rows.apply(_categories)
     marks = values.once_each(values.numbers, column("marks")) if roles.get("marks") else None
-    rows["correct"] = outcomes(column("correct"), sheet.reading.pass_mark, marks)
+    scores = column("correct")
+    if not sheet.has_questions and (scores == "0").any():  # as pyBKT writes no answer
+        scores = scores.mask(scores == "-1", "")
+    rows["correct"] = outcomes(scores, sheet.reading.pass_mark, marks)
     sheet.rows = tagged = rows.assign(source_row=rows.index)
     sheet.drop(rows["correct"].isna(), "no answer")
     if sheet.rows.empty:

@@ -103,3 +103,16 @@ def test_skills_that_contradict_the_saved_model_stop_it(cli, saved):
     cli(line, save(links, "same.csv"))
     links.loc[links["question"] == "q0", "skills"] = "skill 2"
     assert "gives q0 the skills skill 2" in cli(line, save(links, "other.csv"), code=2).err
+
+
+def test_models_saved_in_format_2_still_give_what_they_gave():
+    answers, folder = FORMAT_1 / "answers.csv", FIXTURES / "saved-format-2"
+    found = benchmark.diagnose(answers, load=folder / "gcdm-plus").mastery
+    columns = ["mastery", "low", "high"]
+    expected = pd.read_csv(folder / "mastery.csv")[columns]
+    pd.testing.assert_frame_equal(found[columns], expected, atol=2e-4)
+    for name, expected in pd.read_csv(folder / "chances.csv").items():
+        model = benchmark.restore(folder / name)
+        model.observe(benchmark.load(answers))
+        found = model.predict(pd.read_csv(answers, dtype=str))
+        assert found.tolist() == pytest.approx(expected.tolist(), abs=2e-4)

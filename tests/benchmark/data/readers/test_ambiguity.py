@@ -88,6 +88,12 @@ def test_what_the_values_cannot_settle_stops(text, cause):
         benchmark.load(save(text))
 
 
+def test_a_quiz_sat_again_on_another_day_keeps_its_questions():
+    rows = pd.read_csv(EXPORTS / "two-quizzes-from-1.csv")
+    rows["date"] = rows.pop("quiz").map({"Quiz 1": "2026-01-01", "Quiz 2": "2026-01-09"})
+    assert benchmark.load(rows).domain.questions == 2
+
+
 def test_a_duration_beside_a_date_does_not_order_the_day():
     log = benchmark.load(save(f"{HEAD},date,time\ns,a,0,2025-01-01,20\ns,b,1,2025-01-01,8\n"))
     assert log.frame()["question"].tolist() == ["a", "b"]

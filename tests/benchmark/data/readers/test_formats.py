@@ -127,7 +127,9 @@ def test_extras_are_known_without_a_row_of_marks_and_max_can_be_a_student():
         "Name,repeater,Q1,Q2,Q3,Gesamt\nMax,1,1,1,1,3\nMin,0,0,1,0,1\nJo,0,1,0,0,1\nAl,1,1,0,1,2\n"
         "Mittel,,0.75,0.5,0.5,\n"
     )
-    log = benchmark.load(save(text))
+    with pytest.raises(UserError, match="--ignore 'repeater'"):
+        benchmark.load(save(text))
+    log = benchmark.load(save(text), skills=save("item,skill\nQ1,a\nQ2,b\n", "q.csv"))
     assert (log.student_ids, log.question_ids) == (["Al", "Jo", "Max", "Min"], ["Q1", "Q2", "Q3"])
 
 
@@ -135,6 +137,22 @@ def test_a_q_matrix_may_name_questions_without_their_marks_and_a_skill_may_be_ca
     q_matrix = save("item,Mean,Sum,Total\nQ1,1,0,1\nq2,1,1,2\nQ. 3,0,1,1\nTotal,2,2,4\n", "q.csv")
     links = benchmark.load(EXPORTS / "moodle-grades.csv", skills=q_matrix).links()
     assert links["skill"].tolist() == ["Mean", "Mean", "Sum", "Sum", "(untagged)"]
+
+
+def test_a_student_may_be_called_key_and_a_question_mean():
+    text = "Name,Mean,Ratio\nAl,1,0\nBo,0,0\nKey,0,1\nLu,1,1\nMo,1,1\n"
+    assert benchmark.load(save(text)).answers.correct.tolist() == [1, 0, 0, 0, 0, 1, 1, 1, 1, 1]
+
+
+def test_a_form_with_a_named_time_zone_and_questions_of_one_title():
+    log = benchmark.load(
+        save(
+            "Timestamp,Username" + ",Question,Question [Score],Question [Feedback]" * 2 + "\n"
+            "2026/03/17 9:10:00 AM EDT,a,x,1.00 / 1,,y,1.00 / 1,\n"
+            "2026/03/06 1:10:00 PM EST,a,z,0.00 / 1,,,-- / 1,\n"
+        )
+    )
+    assert answers(first_attempts(log)) == [["a", "Question", 0], ["a", "Question (2)", 1]]
 
 
 def test_namesakes_in_canvas_stay_two_students():
