@@ -13,6 +13,8 @@ from edugraph_core.layers.dense import sum_by, take
 STUDENT_HALF_LIVES = 10.0, 200.0
 SKILL_HALF_LIVES = 3.0, 40.0
 """An answer's weight halves after this many later ones: overall, and on its skill."""
+DENSE_SKILLS = 256
+"""Up to this many skills, one dense product over all cells is the quickest way to related ones."""
 
 
 class Histories:
@@ -39,6 +41,8 @@ class Histories:
         if recency:
             weights = _faded(owner, STUDENT_HALF_LIVES), _faded(cell, SKILL_HALF_LIVES)
         self.count = len(start)
+        self.cells, cell = np.unique(cell, return_inverse=True)
+        """Those that have answers, as history * skills + skill."""
         self.owner, self.row, self.question = map(tensor, (owner, row, question))
         self.link_answer, self.link_skill, self.cell = map(tensor, (link_answer, link_skill, cell))
         self.correct, self.weight, self.link_weight = map(tensor, (answers.correct[row], *weights))
@@ -52,16 +56,35 @@ def _faded(group: Ids, half_lives: tuple[float, ...]) -> Floats:
 
 
 class Pooled(NamedTuple):
+    histories: Histories
     overall: Tensor
     """[histories, half-lives, message]."""
     cells: Tensor
-    """[histories * skills, half-lives + 1, message]: on the skill, and last on related skills."""
+    """[cells with answers + 1, half-lives, message]. The last is zeros, for all other cells."""
     relatedness: Tensor
     """[k, j]: how much an answer on skill j counts toward another skill k."""
 
     def at(self, history: Tensor, skill: Tensor) -> Tensor:
-        cell = history * len(self.relatedness) + skill
-        return torch.cat([take(self.overall, history), take(self.cells, cell)], dim=1)
+        """[links, channels, message]: overall, on the skill, and last on related skills."""
+        wanted = history * len(self.relatedness) + skill
+        answered = wanted.new_tensor(np.append(self.histories.cells, -1))
+        place = torch.searchsorted(answered[:-1], wanted)
+        place = place.masked_fill(take(answered, place) != wanted, len(answered) - 1)
+        related = self._related(answered[:-1], wanted)[:, None]
+        return torch.cat([take(self.overall, history), take(self.cells, place), related], dim=1)
+
+    def _related(self, answered: Tensor, wanted: Tensor) -> Tensor:
+        skills, count, sent = len(self.relatedness), self.histories.count, self.cells[:-1, -1]
+        if skills <= DENSE_SKILLS or len(wanted) >= count * skills:
+            dense = sum_by(sent, answered, count * skills).view(count, skills, -1)
+            return take((self.relatedness @ dense).flatten(0, 1), wanted)
+        wanted, place = wanted.unique(return_inverse=True)
+        first = np.searchsorted(self.histories.cells, np.arange(count + 1) * skills)
+        history = wanted.cpu().numpy() // skills
+        owner, source = map(wanted.new_tensor, ranges(first[history], np.diff(first)[history]))
+        pair = take(wanted % skills * skills, owner) + take(answered % skills, source)
+        weighted = take(self.relatedness.flatten(), pair)[:, None] * take(sent, source)
+        return take(sum_by(weighted, owner, len(wanted)), place)
 
 
 class Pooling(nn.Module):
@@ -81,10 +104,6 @@ class Pooling(nn.Module):
         on_links = (
             histories.link_weight[:, :, None] * take(messages, histories.link_answer)[:, None]
         )
-        cells = sum_by(on_links, histories.cell, histories.count * skills)
-        related = relatedness @ cells[:, -1].view(histories.count, skills, -1)
-        return Pooled(
-            sum_by(weighted, histories.owner, histories.count),
-            torch.cat([cells, related.flatten(0, 1)[:, None]], dim=1),
-            relatedness,
-        )
+        cells = sum_by(on_links, histories.cell, len(histories.cells) + 1)
+        overall = sum_by(weighted, histories.owner, histories.count)
+        return Pooled(histories, overall, cells, relatedness)

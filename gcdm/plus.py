@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
-from edugraph_core.data import Answers, Domain, Floats, Ids, ranges
+from edugraph_core.data import Answers, Domain, Floats, Ids, pieces, ranges
 from edugraph_core.diagnosis import MIN_STEPS
 from edugraph_core.graphs.edges import skill_links
 from edugraph_core.layers.dense import sum_by, take
@@ -18,12 +18,13 @@ from edugraph_core.layers.priors import prior_penalty
 from edugraph_core.linear.effects import question_effects
 from edugraph_core.protocol import LogRange, SearchSpace, require
 from edugraph_core.training import GradientModel, TrainingConfig
-from gcdm.evidence import Histories, Pooled, Pooling
+from gcdm.evidence import DENSE_SKILLS, Histories, Pooled, Pooling
 from gcdm.monotone import MonotoneNetwork
 
 BLOCKS = 4
 """An ordered history is cut into blocks of this share, each predicted from those before it."""
 CELLS_AT_ONCE = 200_000
+"""Students are taken some at a time, to hold about this many cells and answers."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,7 +136,8 @@ class GCDMPlus(GradientModel):
 
     def abilities(self, pooled: Pooled) -> Tensor:
         """[histories * skills]."""
-        skills, cell = self.domain.skills, torch.arange(len(pooled.cells), device=self.device)
+        skills = self.domain.skills
+        cell = torch.arange(pooled.histories.count * skills, device=self.device)
         return self.network(pooled.at(cell // skills, cell % skills), cell % skills)
 
     def typical_logit(self, ability: Tensor, skill: Tensor) -> Tensor:
@@ -149,7 +151,7 @@ class GCDMPlus(GradientModel):
         pooled = self.pooling(batch.histories, messages)
         _, answer, _, skill = self.links.into(question)
         among_evidence = batch.row is not None and not self.recency
-        if batch.row is None and len(skill) > len(pooled.cells):
+        if batch.row is None and len(skill) > batch.histories.count * self.domain.skills:
             cell = take(batch.owner, answer) * self.domain.skills + skill
             ability = take(self.abilities(pooled), cell)
         else:
@@ -202,21 +204,22 @@ class GCDMPlus(GradientModel):
         known, typical = (binary_cross_entropy_with_logits(x, correct) for x in self.logits(batch))
         return known + typical / 2 + prior_penalty(priors, len(self.train_answers))
 
-    def whole_histories(self) -> Iterator[tuple[int, Histories]]:
-        """All students, some at a time, with the number of the first of them."""
-        size = max(1, CELLS_AT_ONCE // self.domain.skills)
-        for first in range(0, len(self.start) - 1, size):
-            start = self.start[first : first + size + 1]
-            yield first, self.histories(start[:-1], np.diff(start))
+    def whole_histories(self, cells: Ids | int) -> Iterator[tuple[slice, Histories]]:
+        """All students, some at a time. Each takes so many `cells` beside their answers."""
+        lengths = np.diff(self.start)
+        for some in pieces(lengths + cells, CELLS_AT_ONCE):
+            yield some, self.histories(self.start[some], lengths[some])
 
     @torch.no_grad()
     def predict(self, answers: Answers) -> Floats:
-        chance = np.empty(len(answers), np.float32)
-        for first, histories in self.whole_histories():
-            rows = np.flatnonzero(
-                (answers.student >= first) & (answers.student < first + histories.count)
-            )
-            owner = self.tensor(answers.student[rows] - first)
+        chance, skills = np.empty(len(answers), np.float32), self.domain.skills
+        order = np.argsort(answers.student, kind="stable")
+        edges = np.searchsorted(answers.student[order], np.arange(len(self.start)))
+        for some, histories in self.whole_histories(
+            np.diff(edges) + min(skills, DENSE_SKILLS) // 4
+        ):
+            rows = order[edges[some.start] : edges[some.stop]]
+            owner = self.tensor(answers.student[rows] - some.start)
             question = self.tensor(answers.question[rows])
             chance[rows] = self(Batch(histories, owner, question)).sigmoid().cpu().numpy()
         return chance
@@ -225,7 +228,7 @@ class GCDMPlus(GradientModel):
     def mastery(self) -> Floats:
         """The chance on a typical question of the skill, after the student's last answer."""
         skills, blocks = self.domain.skills, []
-        for _, histories in self.whole_histories():
+        for _, histories in self.whole_histories(skills):
             ability = self.abilities(self.pooling(histories, self.messages(histories)))
             skill = torch.arange(skills, device=self.device).repeat(histories.count)
             blocks.append(self.typical_logit(ability, skill))

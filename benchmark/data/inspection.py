@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from benchmark.data.cleaning import met_before, repeats, twin_pairs
+from benchmark.data.close_pairs import MIN_SHARED
 from benchmark.data.log import SAME_ANSWER, UNTAGGED, AnswerLog
 from benchmark.data.parts import SUPPORT, TRAIN
 from benchmark.data.splits import Split
-from benchmark.data.twins import MIN_SHARED
 from benchmark.messages import printable
 
 

@@ -1,13 +1,15 @@
 """Twin students: two ids that hold one person's answers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit, gammaln, log_expit
 
-from benchmark.data.lookalikes import Pairs, expected_lookalikes
-from edugraph_core.data import Answers, Floats, Ids
+from benchmark.data.close_pairs import MIN_SHARED, Pairs, close_by_runs, close_to, cost_of_all_pairs
+from benchmark.data.lookalikes import expected_lookalikes
+from edugraph_core.data import Answers, Floats, Ids, pieces
 
 AGREEMENT = 0.98
 FALSE_ALARM = 0.01
@@ -16,11 +18,10 @@ NEAR = 0.88
 """Pairs that agree this often, and less than twins, show how alike honest students can be."""
 LOOKALIKES = 0.05
 """Twins are so alike that the log would hold fewer honest pairs like them than this."""
-MIN_SHARED = 30
-"""Fewer shared questions than this are too few to tell."""
-BLOCK_ENTRIES = 4_000_000
-DIFFER = 2**24
-"""One product counts both: a shared question adds 1 if the answers agree, and this if not."""
+EXHAUSTIVE = 1e9
+"""Up to this cost, a few seconds, every pair of students is compared."""
+SAMPLE = 500
+"""Look-alikes are counted around this many students."""
 
 
 def find_twins(first: Answers) -> Ids:
@@ -31,57 +32,42 @@ def find_twins(first: Answers) -> Ids:
     alike this log's students of like skills are. Without the second, an exam of very easy and very
     hard questions would be full of twins; without the third, an exam of yes-or-no skills would.
     """
-    students = len(np.unique(first.student))
+    students = np.count_nonzero(np.bincount(first.student))
     first = first[np.bincount(first.student)[first.student] >= MIN_SHARED]
     if not len(first):
         return np.empty((0, 2), np.int64)
     signs = sparse.csr_array((2.0 * first.correct - 1, (first.student, first.question)))
     limit = np.log(FALSE_ALARM / max(1, students * (students - 1) / 2))
-    ability, difficulty = _rough_rasch(first)
+    rasch = cache(lambda: _rough_rasch(first))
 
-    def beyond_one_ability(agreement: float) -> Pairs:
+    def beyond_one_ability(candidates: Iterable[Pairs]) -> Pairs:
         found = [Pairs(np.empty((0, 2), np.int64), *np.empty((2, 0), np.int64))]
-        for pairs in _close_pairs(signs, agreement):
-            one, other = (signs[pairs.students[:, side]] for side in (0, 1))
-            one, other = one * abs(other), other * abs(one)  # their shared questions only
-            by_counts = _log_chance_of_shared_errors(one, other)
-            by_difficulty = _log_chance_of_agreeing(one, other, ability[pairs.students], difficulty)
-            found.append(pairs.where(np.maximum(by_counts, by_difficulty) < limit))
+        for pairs in (c.where(some) for c in candidates for some in pieces(c.shared, 2_000_000)):
+            if len(pairs.shared):
+                one, other = (signs[pairs.students[:, side]] for side in (0, 1))
+                one, other = one * abs(other), other * abs(one)  # their shared questions only
+                by_counts = _log_chance_of_shared_errors(one, other)
+                by_rasch = _log_chance_of_agreeing(
+                    one, other, rasch()[0][pairs.students], rasch()[1]
+                )
+                found.append(pairs.where(np.maximum(by_counts, by_rasch) < limit))
         return Pairs(*map(np.concatenate, zip(*found, strict=True)))
 
-    suspects = beyond_one_ability(AGREEMENT)
+    everyone = np.arange(signs.shape[0])
+    if cost_of_all_pairs(signs) <= EXHAUSTIVE:
+        close = close_to(signs, everyone, AGREEMENT)
+    else:
+        close = close_by_runs(signs, AGREEMENT, -0.6 * limit)
+    suspects = beyond_one_ability(c.where(c.students[:, 0] < c.students[:, 1]) for c in close)
     if not len(suspects.shared):
         return suspects.students
-    near = beyond_one_ability(NEAR)
-    near = near.where(near.differ > (1 - AGREEMENT) * near.shared)
-    return suspects.students[expected_lookalikes(signs, suspects, near) < LOOKALIKES]
 
-
-def _close_pairs(signs: sparse.csr_array, agreement: float) -> Iterator[Pairs]:
-    """Pairs that agree often enough, found a block of students at a time."""
-    right, wrong = (signs > 0).astype(float), (signs < 0).astype(float)
-    own = sparse.hstack([right, wrong], format="csr")
-    others = sparse.hstack([right + DIFFER * wrong, wrong + DIFFER * right]).T.tocsr()
-    if signs.nnz > 0.1 * signs.shape[0] * signs.shape[1]:  # a gradebook: BLAS is far quicker
-        own, others = own.toarray(), others.toarray()
-    size = max(1, BLOCK_ENTRIES // signs.shape[0])
-    for start in range(0, signs.shape[0], size):
-        product = own[start : start + size] @ others
-        counts = (product.data if sparse.issparse(product) else product.ravel()).astype(np.int64)
-        agree, differ = counts & (DIFFER - 1), counts // DIFFER
-        shared = agree + differ
-        close = np.flatnonzero((shared >= MIN_SHARED) & (agree >= agreement * shared))
-        if sparse.issparse(product):
-            row, column = (
-                np.searchsorted(product.indptr, close, "right") - 1,
-                product.indices[close],
-            )
-        else:
-            row, column = np.divmod(close, signs.shape[0])
-        pairs = Pairs(np.column_stack([row + start, column]), shared[close], differ[close])
-        pairs = pairs.where(row + start < column)
-        for first in range(0, len(pairs.shared), 20_000):
-            yield pairs.where(np.arange(first, min(first + 20_000, len(pairs.shared))))
+    sample = np.random.default_rng(0).permutation(everyone)[:SAMPLE]
+    close = close_to(signs, sample, NEAR)
+    near = beyond_one_ability(c.where(c.shared - c.differ < AGREEMENT * c.shared) for c in close)
+    each = len(everyone) / len(sample) / 2  # a pair is found from both ends
+    expected = expected_lookalikes(signs, suspects, near, each)
+    return suspects.students[expected < LOOKALIKES]
 
 
 def _log_chance_of_shared_errors(one: sparse.csr_array, other: sparse.csr_array) -> Floats:

@@ -12,10 +12,14 @@ from benchmark.data.log import AnswerLog
 from benchmark.data.splits import Split
 from benchmark.digests import digest
 from benchmark.messages import UserError
+from benchmark.models import registry
 from benchmark.models.settings import full_settings
 
 SHIPPED = "tuning/presets.csv"
 FORMAT = 1
+LARGE = 500_000
+BATCH_SHARE = 1 / 140
+"""On a large log a batch holds this share of the answers, so that an epoch is about 100 steps."""
 
 
 class Preset(NamedTuple):
@@ -48,6 +52,21 @@ def own_preset(model: str, log: AnswerLog, split: Split, seed: int) -> Preset | 
         return Preset(saved["settings"], saved["trials"])
     except (ValueError, TypeError, KeyError) as error:
         raise UserError(f"{path} no longer fits {model}; tune again, or delete it") from error
+
+
+def scaled_to(log: AnswerLog, model: str, preset: Preset | None) -> Preset | None:
+    """With a batch that grows with a large log.
+
+    A diagnosis model's step moves every student's and question's parameters. With a fixed batch,
+    ten times the data would take ten times the steps, and each would cost ten times as much.
+    """
+    if len(log) < LARGE or registry.entry(model).kind != "diagnosis":
+        return preset
+    settings, trials = preset or ({}, 0)
+    batch = round(len(log) * BATCH_SHARE)
+    if full_settings(model, settings).get("batch_size", batch) >= batch:
+        return preset
+    return Preset(settings | {"batch_size": batch}, trials)
 
 
 def shipped_preset(model: str, split: str, fingerprint: str, record: Path) -> Preset | None:

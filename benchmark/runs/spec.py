@@ -19,7 +19,7 @@ from benchmark.data.splits import Split
 from benchmark.digests import digest, module_file, source_digest
 from benchmark.messages import UserError, choose
 from benchmark.models import registry
-from benchmark.models.presets import own_preset, shipped_preset
+from benchmark.models.presets import own_preset, scaled_to, shipped_preset
 from benchmark.runs.job import Job
 from edugraph_core.data import Ids
 from edugraph_core.protocol import UnsuitableError
@@ -83,8 +83,12 @@ class RunSpec:
         if choose(preset, PRESETS, "preset") == "paper":
             return self
         found = own_preset(self.model, self.log, self.split, self.seed) if own else None
-        found = found or shipped_preset(
-            self.model, self.split.name, self.log.fingerprint, record or files.RECORD
+        found = found or scaled_to(
+            self.log,
+            self.model,
+            shipped_preset(
+                self.model, self.split.name, self.log.fingerprint, record or files.RECORD
+            ),
         )
         if found is None:
             return self

@@ -1,10 +1,11 @@
-"""Each model's time and peak memory on simulated data, each in a process of its own."""
+"""Time and peak memory on simulated data, under the preset that a user's file gets."""
 
 import multiprocessing
 import os
 import resource
 import sys
 import time
+import timeit
 from dataclasses import replace
 
 import pandas as pd
@@ -23,8 +24,9 @@ from edugraph_core.training import GradientModel, Trainer
 
 SIZES = {"1M answers": (10_000, 2_000, 100), "10M answers": (100_000, 20_000, 1_000)}
 """Students, questions and skills. Each student gives 100 answers."""
-WHOLE_EPOCH = "gcdm", "irt", "mirt"
-SAMPLE_SECONDS = 1.5
+WHOLE_EPOCHS = "irt", "mirt", "dina", "ncdm", "gcdm", "gcdm-plus", "dkt", "gckt-plus"
+"""These train for two whole epochs, and their time is the mean."""
+SAMPLE_SECONDS = 3
 """Other models train for this long, and their time is scaled to the epoch."""
 
 
@@ -38,11 +40,13 @@ def epoch_seconds(name, model):
     first = next(batches)
     shuffling = time.perf_counter() - start
     trainer.step(*first)  # loads the compiled loops
+    if name in WHOLE_EPOCHS:
+        return timeit.timeit(trainer.epoch, number=2) / 2, 1
     start, done = time.perf_counter(), 0
     for batch, correct in batches:
         trainer.step(batch, correct)
         done += len(correct)
-        if name not in WHOLE_EPOCH and time.perf_counter() - start > SAMPLE_SECONDS:
+        if time.perf_counter() - start > SAMPLE_SECONDS:
             break
     share = done / len(model.train_answers)
     return shuffling + (time.perf_counter() - start) / share, share
@@ -50,7 +54,8 @@ def epoch_seconds(name, model):
 
 def measure(name):
     entry = registry.entry(name)
-    job = replace(JOBS[entry.kind], target=entry.target, settings=entry.settings)
+    spec = replace(SPECS[entry.kind], model=name).with_preset("tuned", own=False)
+    job = spec.job()
     start = time.perf_counter()
     try:
         job.model_class().check(job.config(), job.domain, job.answers)
@@ -78,10 +83,12 @@ if __name__ == "__main__":
         model_class(name)
     for size, counts in SIZES.items():
         log = simulate(*counts, answers=100).log
-        JOBS = {
-            "diagnosis": RunSpec("irt", log, Split("random"), 0).job(),
-            "tracing": RunSpec("dkt", log, Split("student"), 0).job(),
+        SPECS = {
+            "diagnosis": RunSpec("irt", log, Split("random"), 0),
+            "tracing": RunSpec("dkt", log, Split("student"), 0),
         }
+        for spec in SPECS.values():
+            spec.job()  # splits once, for all the models
         for name in names:
             with multiprocessing.get_context("fork").Pool(1) as pool:
                 rows.append({"model": name, "dataset": size} | pool.apply(measure, [name]))

@@ -26,8 +26,14 @@ def as_log(rows):
     return build_log("exam", rows, pd.DataFrame({"question": [], "skill": []}), ordered=False)
 
 
+@pytest.fixture(params=["every pair", "by runs"])
+def search(request, monkeypatch):
+    if request.param == "by runs":
+        monkeypatch.setattr("benchmark.data.twins.EXHAUSTIVE", 0)
+
+
 @pytest.mark.parametrize(("questions", "answered"), [(120, 1.0), (2500, 0.05)])
-def test_planted_twins_are_found_and_the_smaller_is_dropped(questions, answered):
+def test_planted_twins_are_found_and_the_smaller_is_dropped(questions, answered, search):
     rows = exam(150, questions, 0.7, 0.7, answered)
     whole = rows[rows["student"] == 3].assign(student=150)
     part = rows[rows["student"] == 8].iloc[:100].assign(student=-1).reset_index(drop=True)
@@ -85,11 +91,11 @@ def profiles(students, questions, slips, seed):
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(("students", "slips"), [(300, 0.04), (300, 0.01), (30, 0.04)])
-def test_students_with_the_same_skills_are_not_twins(students, slips, seed):
+def test_students_with_the_same_skills_are_not_twins(students, slips, seed, search):
     assert len(twin_pairs(as_log(profiles(students, 70, slips, seed)))) <= 1
 
 
-def test_among_them_a_copy_is_known_by_its_slips():
+def test_among_them_a_copy_is_known_by_its_slips(search):
     rows = profiles(300, 150, 0.04, 1)
     log = as_log(pd.concat([rows, rows[rows["student"] == 7].assign(student=300)]))
     assert twin_pairs(log).tolist() == [[7, 300]]
