@@ -20,7 +20,7 @@ from benchmark.studies.evaluation import base_specs, chosen_splits, seeded_specs
 from benchmark.studies.record import runs_frame
 
 if TYPE_CHECKING:  # these import torch
-    from benchmark.serving.diagnose.result import Diagnosis
+    from benchmark.serving.diagnose.findings import Findings
     from benchmark.serving.fitted import FittedModel
 
 __all__ = ["UserError", "compare", "diagnose", "evaluate", "fit", "load", "register", "restore"]
@@ -109,11 +109,12 @@ def fit(
     seed: int = 0,
     preset: str = "tuned",
     settings: Mapping[str, Any] | None = None,
+    **reading: Any,
 ) -> "FittedModel":
     """Train a model on all the answers. It knows their students, and can observe others."""
     from benchmark.serving import training
 
-    log = training.without_test_rows(load(data))
+    log = training.without_test_rows(load(data, **reading))
     if is_users(log):
         announce(log)
     return training.fit(model, log, seed=seed, changes=_changes(settings), preset=preset)
@@ -128,7 +129,7 @@ def restore(folder: str | Path) -> "FittedModel":
 
 def diagnose(
     data: Data, *, model: str | None = None, load: str | Path | None = None, **reading: Any
-) -> "Diagnosis":
+) -> "Findings":
     """Each student's mastery of each skill. With `load`, a saved model is used as it is."""
     from benchmark.serving.diagnose import command
 

@@ -207,7 +207,7 @@ class GCDMPlus(GradientModel):
     def whole_histories(self, cells: Ids | int) -> Iterator[tuple[slice, Histories]]:
         """All students, some at a time. Each takes so many `cells` beside their answers."""
         lengths = np.diff(self.start)
-        for some in pieces(lengths + cells, CELLS_AT_ONCE):
+        for some in pieces(np.add(lengths, cells, dtype=np.int64), CELLS_AT_ONCE):
             yield some, self.histories(self.start[some], lengths[some])
 
     @torch.no_grad()

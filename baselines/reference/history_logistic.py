@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from baselines.reference.regression import Blocks, Priors, Regression
+from baselines.reference.penalised import Blocks, PenalisedLogistic, Priors
 from edugraph_core.data import Answers, Asked, Floats, positions
 from edugraph_core.linear.matrices import one_hot, sparse_matrix
 from edugraph_core.protocol import LogRange, SearchSpace
@@ -21,7 +21,7 @@ class HistoryConfig(Priors):
     skill_history_std: float = 0.2
 
 
-class HistoryLogistic(Regression):
+class HistoryLogistic(PenalisedLogistic):
     """The question, its skills, and log counts of the student's earlier right and wrong answers.
 
     The counts are taken overall and on the skill; those on the skill have a shared weight and a

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.special import expit
 
-from baselines.reference.regression import Blocks, Priors, Regression
+from baselines.reference.penalised import Blocks, PenalisedLogistic, Priors
 from edugraph_core.data import Answers, Domain, Floats
 from edugraph_core.linear.matrices import one_hot, sparse_matrix
 from edugraph_core.protocol import LogRange, SearchSpace
@@ -17,7 +17,7 @@ class RaschConfig(Priors):
     student_std: float = 0.7
 
 
-class Rasch(Regression):
+class Rasch(PenalisedLogistic):
     """One number for the student plus one for the question."""
 
     Config = RaschConfig

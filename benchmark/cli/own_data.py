@@ -130,9 +130,9 @@ def diagnose(
     _: options.NoTracking = False,
 ) -> None:
     """Each student's mastery of each skill, with a report and a model to use again."""
-    from benchmark.serving.diagnose import command, result
+    from benchmark.serving.diagnose import command, findings
 
-    Output(out, overwrite).check(result.FILES, [data, reading.skills])
+    Output(out, overwrite).check(findings.FILES, [data, reading.skills])
     found = command.diagnose(data, reading, model, load)
     found.write(out, overwrite=overwrite)
     print(found)

@@ -129,6 +129,14 @@ class Contract:
         found = {kind: len(vectors) for kind, vectors in self.model.embeddings().items()}
         return "" if found == rows else f"embeddings must have these rows: {rows}"
 
+    def gives_the_estimates_it_declares(self) -> str:
+        if not self.entry.estimates:
+            return ""
+        found = self.restored.model.estimates(list("abcd"))  # type: ignore[attr-defined]
+        known = None, *range(self.domain.questions)
+        fine = found and all(e.question in known and np.isfinite(e.value) for e in found)
+        return "" if fine else "estimates must be finite, and of its questions"
+
     @cached_property
     def restored(self) -> Forecaster:
         return Forecaster(self.kind, self.config, self.domain, self.model.state(), self.tracing)
@@ -181,6 +189,7 @@ CHECKS: list[Callable[[Contract], str]] = [
     Contract.copes_with_the_unseen,
     Contract.gives_the_mastery_it_declares,
     Contract.gives_the_embeddings_it_declares,
+    Contract.gives_the_estimates_it_declares,
     Contract.is_restored_without_its_training_rows,
     Contract.meets_new_students,
     Contract.saves_no_student,

@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from benchmark import files
 from benchmark.messages import UserError, note
-from benchmark.reports import audit, data_table, figures, paper_table, settings_table
+from benchmark.reports import audit_page, data_table, figures_page, paper_table, settings_table
 from benchmark.reports.quotes import requoted
 from benchmark.reports.report import Report, draw, render
 from benchmark.studies import papers
@@ -27,14 +27,17 @@ PAPERS = [
     Report(DATA_COUNTS, data_table.render),
     _of_table(papers.TABLE2),
     _of_table(papers.TABLE3),
-    Report(FIGURES, figures.render, figures.draw, figures.FILES),
+    Report(FIGURES, figures_page.render, figures_page.draw, figures_page.FILES),
     Report(papers.GCKT_TABLE1, settings_table.render),
     _of_table(papers.GCKT_TABLE2),
 ]
 """What `reproduce` makes."""
 REPORTS = {
     report.study.name: report
-    for report in (*PAPERS, Report(AUDIT, audit.render, audit.draw, ["audit.png", "verdicts.csv"]))
+    for report in (
+        *PAPERS,
+        Report(AUDIT, audit_page.render, audit_page.draw, ["audit.png", "verdicts.csv"]),
+    )
 }
 
 

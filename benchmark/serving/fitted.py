@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 NO_ANSWERS = Answers.unanswered(*np.empty((2, 0), np.int64))
+LONGEST_TRAJECTORY = {"tracing": 20_000, "diagnosis": 2_000}
+"""A diagnosis model takes each step's history afresh."""
 
 
 class FittedModel:
@@ -133,6 +135,11 @@ class FittedModel:
         """The student's mastery of each skill after each of their answers, from step 1."""
         names = [text_of(student)]
         history, _ = self.history_of(names)
+        if len(history) > (most := LONGEST_TRAJECTORY[self.entry.kind]):
+            raise UserError(
+                f"{names[0]} is past the limit of {most:,} answers for this model's trajectory; "
+                "observe fewer of them"
+            )
         steps = np.arange(len(history)) + 1
         return self._by_skill("step", steps, self.shares(names, history, 0 * steps, steps))
 

@@ -55,6 +55,12 @@ class Frame:
         column, mark = self.needed("correct"), self.reading.get("pass_mark")
         found = column.to_numpy()
         is_score = mark is not None and column.name == self.reading["columns"].get("correct")
+        has_ones = found.dtype.kind in "if" and found.max(initial=0) == 1
+        if is_score and has_ones and column.name == "correct" and (mark or 0) > 1:
+            raise UserError(
+                f"the model's pass mark is {mark:g}, so a 1 in {column.name} could be a low score "
+                "or a right answer; give True and False"
+            )
         if is_score or found.dtype.kind not in "bif" or not ((found == 0) | (found == 1)).all():
             marks = self.column("marks")
             marks = None if marks is None else values.numbers(as_text(marks))

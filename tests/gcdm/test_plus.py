@@ -30,6 +30,20 @@ def test_a_wrong_answer_turned_right_never_lowers_mastery_whatever_the_weights(s
         assert gain[answers.student[row]].max() > 0 or before[answers.student[row]].max() > 0.999
 
 
+@given(seed=seeds, ordered=st.booleans())
+def test_related_skills_summed_pair_by_pair_equal_the_dense_product(seed, ordered):
+    domain, answers = random_data(seed, ordered)
+    model = scrambled(GCDMPlus(GCDMPlusConfig(), replace(domain, skills=60), answers), seed)
+    batch, _ = next(model.batches())
+    dense = model(batch)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("gcdm.evidence.DENSE_SKILLS", 0)
+        sparse = model(batch)
+    torch.testing.assert_close(sparse, dense)
+    slopes = (torch.autograd.grad(x.sum(), model.pooling.closeness) for x in (sparse, dense))
+    torch.testing.assert_close(*slopes)
+
+
 @given(seeds)
 def test_subtracting_an_answer_equals_never_having_it(seed):
     domain, answers = random_data(seed, ordered=False)

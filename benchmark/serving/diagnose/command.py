@@ -10,7 +10,7 @@ from benchmark.messages import UserError
 from benchmark.models import registry
 from benchmark.progress import working
 from benchmark.serving import training
-from benchmark.serving.diagnose.result import Diagnosis
+from benchmark.serving.diagnose.findings import Findings
 from benchmark.serving.fitted import FittedModel
 from benchmark.serving.queries import observe_file
 
@@ -19,7 +19,7 @@ MAX_CELLS = 20_000_000
 
 
 @working("diagnosing")
-def diagnose(data: Any, reading: Reading, model: str | None, load: Path | None) -> Diagnosis:
+def diagnose(data: Any, reading: Reading, model: str | None, load: Path | None) -> Findings:
     if load and model:
         raise UserError("choose one of --model and --load")
     if load:
@@ -33,7 +33,7 @@ def diagnose(data: Any, reading: Reading, model: str | None, load: Path | None) 
         _require_size(log, log.domain.skills)
         announce(log)
         fitted = training.fit(model or DEFAULT_MODEL, log, must_measure=True)
-    return Diagnosis.of(log, fitted)
+    return Findings.of(log, fitted)
 
 
 def _require_diagnosis(label: str) -> None:

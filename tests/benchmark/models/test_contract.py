@@ -9,6 +9,7 @@ from baselines.tracing.dkt import DKT
 from benchmark.models import registry
 from benchmark.models.contract import CHECKS, check_contract
 from benchmark.models.plugins import register
+from edugraph_core.protocol import Estimate
 
 from support.files import answer_table, save
 
@@ -74,6 +75,11 @@ class NoSkillVectors(Rasch):
         return {name: self.fitted[name][:, None] for name in ("student", "question")}
 
 
+class EstimatesOfNoQuestion(Rasch):
+    def estimates(self, skill_names):
+        return [Estimate(-1, "intercept", 0)]
+
+
 class ReadsItsTrainingRows(HistoryLogistic):
     def logits(self, blocks):
         return super().logits(blocks) + self.train.correct.mean()
@@ -107,6 +113,7 @@ BROKEN = [
     (Forgets, "stored weights give the same model"),
     (MasteryOfOneSkill, "gives the mastery it declares"),
     (NoSkillVectors, "gives the embeddings it declares"),
+    (EstimatesOfNoQuestion, "gives the estimates it declares"),
     (ReadsItsTrainingRows, "is restored without its training rows"),
     (TurnsNewcomersAround, "meets new students"),
     (SavesItsStudents, "saves no student"),

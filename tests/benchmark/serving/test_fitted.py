@@ -154,6 +154,17 @@ def test_bad_answers_are_refused_whole(change, cause):
     assert "a" not in model.students
 
 
+def test_nothing_asked_gives_nothing_and_a_score_is_not_taken_for_an_outcome():
+    model = benchmark.fit("rasch", TABLE.assign(correct=5 * TABLE["correct"]), pass_mark=3)
+    model.observe(HISTORY[:0])
+    found = model.predict(QUERIES[:0]), model.mastery([]), model.trajectory("nobody")
+    assert list(map(len, found)) == [0, 0, 0]
+    with pytest.raises(UserError, match="True and False"):
+        model.observe(HISTORY.assign(correct=1))
+    model.observe(HISTORY[:2].assign(student="new", correct=[4, 2]))
+    assert model.histories["new"].correct.tolist() == [1, 0]
+
+
 def test_a_tiny_log_is_fitted_and_marked_test_rows_are_not():
     assert fitted("irt", TABLE[:3].assign(correct=[1, 0, 1])).saved.about.accuracy is None
     marked = TABLE.assign(split=np.where(TABLE["student"] == "pupil-s7", "test", "train"))

@@ -153,3 +153,15 @@ def test_every_table_is_also_latex_whose_text_is_escaped(cli):
         assert latex.count(r"\begin{tabular}") == page.read_text("utf-8").count("\n|---") > 0
         assert not re.search(r"(?<!\\)[%#_^~]|[^\x00-\x7f]", latex)
     assert r"\begin{tabular}" in cli("run rasch simulated --no-tracking --seeds 0 --latex").out
+
+
+def test_a_large_logs_batch_grows_under_tuned_alone(monkeypatch):
+    monkeypatch.setattr("benchmark.models.presets.LARGE", len(LOG))
+    monkeypatch.setattr("benchmark.models.presets.BATCH_SHARE", 2)
+
+    def batch(model, preset, **changes):
+        spec = RunSpec(model, LOG, Split("student"), 0, changes=changes).with_preset(preset)
+        return spec.job().config().batch_size
+
+    assert [batch("irt", "tuned"), batch("irt", "paper"), batch("dkt", "tuned")] == [6000, 256, 64]
+    assert batch("irt", "tuned", batch_size=9) == 9

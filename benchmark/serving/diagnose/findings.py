@@ -1,4 +1,4 @@
-"""A diagnosis, and the files that it is written as."""
+"""What `diagnose` finds, and the files that it is written as."""
 
 import json
 from dataclasses import dataclass, field, replace
@@ -29,7 +29,7 @@ OF_A_QUESTION = "slope", "intercept", "guess", "slip"
 
 
 @dataclass(frozen=True)
-class Diagnosis:
+class Findings:
     log: AnswerLog
     model: FittedModel = field(repr=False)
     answers: Answers = field(repr=False)
@@ -40,7 +40,7 @@ class Diagnosis:
     """None for a model of format 1."""
 
     @classmethod
-    def of(cls, log: AnswerLog, model: FittedModel) -> "Diagnosis":
+    def of(cls, log: AnswerLog, model: FittedModel) -> "Findings":
         answers, seen = model.history_of(log.student_ids)
         chance = model.shares(log.student_ids, answers, np.arange(len(seen)), seen)
         domain, certainty = replace(model.syllabus.domain, students=len(seen)), None

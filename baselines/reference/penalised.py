@@ -26,7 +26,7 @@ class Priors:
         require(all(0 < std < np.inf for std in vars(self).values()), "each std must be above 0")
 
 
-class Regression(Model):
+class PenalisedLogistic(Model):
     """Logistic regression with a unit penalty, on features scaled by their prior's deviation."""
 
     students_own: ClassVar[tuple[str, ...]] = ()
