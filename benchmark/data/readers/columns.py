@@ -21,7 +21,8 @@ NAMES = {
     "knowledge_code concept concepts concept_id topic topics tags tag",
     "order": "order_id order start_time timestamp datetime answered_at submitted_at created_at "
     "date time",
-    "attempt": "attempt attempt_number attempt_no attempt_num attempt_nr attempt_index try",
+    "attempt": "attempt attempt_number attempt_no attempt_num attempt_nr attempt_index try "
+    "try_number try_no",
     "seconds": "seconds response_time response_seconds time_taken ms_first_response "
     "response_time_ms duration duration_sec elapsed_time time_spent",
     "split": "split partition subset",
