@@ -10,7 +10,7 @@ from datetime import timedelta
 from benchmark import messages
 
 FIRST_SECONDS = 3
-EVERY_SECONDS = 8
+EVERY_SECONDS = 5
 
 _stages: list[str] = []
 

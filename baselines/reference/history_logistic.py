@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.special import expit
 
 from baselines.reference.penalised import Blocks, PenalisedLogistic, Priors
-from edugraph_core.data import Answers, Asked, Floats, positions
+from edugraph_core.data import Answers, Asked, Floats, Ids, positions
 from edugraph_core.linear.matrices import one_hot, sparse_matrix
 from edugraph_core.protocol import LogRange, SearchSpace
 from edugraph_core.sequences.history import Earlier
@@ -37,21 +37,12 @@ class HistoryLogistic(PenalisedLogistic):
 
     def features(self, answers: Answers, asked: Asked | None = None) -> Blocks:
         """Of the answers themselves, or of other questions after some of them."""
-        skills, place = self.domain.skills, positions(answers.student)
-        answer, skill = self.domain.skills_of(answers.question)
-        outcomes = np.stack([answers.correct, 1 - answers.correct], axis=1)
-        of_links, cell = outcomes[answer], answers.student[answer] * skills + skill
-        if asked is None:
-            question, overall, on_skill = answers.question, Earlier(answers.student), Earlier(cell)
-        else:
-            question, link_place = asked.question, place[answer]
-            answer, skill = self.domain.skills_of(question)
-            overall = Earlier(answers.student, place, (asked.student, asked.seen))
-            at = asked.student[answer] * skills + skill, asked.seen[answer]
-            on_skill = Earlier(cell, link_place, at)
-        counts = np.log1p(on_skill.sums(of_links)) / np.bincount(answer)[answer, None]
+        skills, question = self.domain.skills, (answers if asked is None else asked).question
+        answer, skill = self.domain.skills_of(question)
+        overall, counts = self._earlier(answers, asked, answer, skill)
+        counts /= np.bincount(answer)[answer, None]
         right, wrong = (sparse_matrix(x, answer, skill, (len(question), skills)) for x in counts.T)
-        shared = np.column_stack([np.log1p(overall.sums(outcomes)), right.sum(1), wrong.sum(1)])
+        shared = np.column_stack([overall, right.sum(1), wrong.sum(1)])
         return {
             "question": one_hot(question, self.domain.questions),
             "skill": self.skills[question],
@@ -59,6 +50,20 @@ class HistoryLogistic(PenalisedLogistic):
             "skill_history/right": right,
             "skill_history/wrong": wrong,
         }
+
+    def _earlier(
+        self, answers: Answers, asked: Asked | None, answer: Ids, skill: Ids
+    ) -> tuple[Floats, Floats]:
+        """Log counts of right and wrong: overall for each question, and on each link's skill."""
+        row, cell = self.domain.cells_of(answers)
+        place, outcomes = (
+            positions(answers.student),
+            np.stack([answers.correct, 1 - answers.correct], axis=1),
+        )
+        at = None if asked is None else (asked.student, asked.seen)
+        overall = np.log1p(Earlier(answers.student, place, at).sums(outcomes))
+        at = at and (at[0][answer] * self.domain.skills + skill, at[1][answer])
+        return overall, np.log1p(Earlier(cell, place[row], at).sums(outcomes[row]))
 
     def predict_ahead(self, history: Answers, asked: Asked) -> Floats:
         return expit(self.logits(self.features(history, asked)))

@@ -9,6 +9,9 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
 
 from edugraph_core.data import Answers, Domain, Floats
 from edugraph_core.protocol import Model, Validate, Weights, padded_to, require
@@ -41,8 +44,9 @@ class PenalisedLogistic(Model):
         """Blocks of columns, each [answers, weights], by the name of their prior."""
 
     def design(self, blocks: Blocks) -> sparse.csr_array:
+        """It empties `blocks` as it goes, so that a large log's are not held three times over."""
         scaled = [
-            block * self.std[f"{name.partition('/')[0]}_std"] for name, block in blocks.items()
+            blocks.pop(name) * self.std[f"{name.partition('/')[0]}_std"] for name in [*blocks]
         ]
         return sparse.hstack(scaled, format="csr")
 
@@ -51,13 +55,8 @@ class PenalisedLogistic(Model):
         return self.design(blocks) @ coefficients + self.fitted["intercept"]
 
     def fit(self, validate: Validate, device: str) -> None:
-        from sklearn.exceptions import ConvergenceWarning
-        from sklearn.linear_model import LogisticRegression
-        from sklearn.metrics import log_loss
-
         blocks = self.features(self.train)
         widths, design = _widths(blocks), self.design(blocks)
-        del blocks
         with warnings.catch_warnings():  # the line search ends at the limit of precision
             warnings.simplefilter("ignore", ConvergenceWarning)
             fitted = LogisticRegression(solver="newton-cg", tol=1e-6).fit(
@@ -85,7 +84,7 @@ class PenalisedLogistic(Model):
             return
         shared, correct = self.features(self.train), self.train.correct
         own = {name: shared.pop(name) for name in self.students_own}
-        offset, design = self.logits(shared), self.design(own)
+        offset, widths, design = self.logits(shared), _widths(own), self.design(own)
 
         def loss(weights: Floats) -> tuple[float, Floats]:
             logits = offset + design @ weights
@@ -96,7 +95,7 @@ class PenalisedLogistic(Model):
         best = minimize(
             loss, np.zeros(design.shape[1]), jac=True, method="L-BFGS-B", options=precise
         )
-        self.load(state | _by_block(best.x, _widths(own)))
+        self.load(state | _by_block(best.x, widths))
 
     def widened(self, state: Weights, old: Domain, new: Domain) -> Weights:
         widths = _widths(self.features(self.train))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+from sklearn.metrics import log_loss
 
 from edugraph_core.data import Answers, Domain, Floats
 from edugraph_core.protocol import LogRange, Model, SearchSpace, Validate, Weights, require
@@ -29,8 +30,6 @@ class QuestionMean(Model):
         self.smoothing, self.domain, self.train = config.smoothing, domain, train
 
     def fit(self, validate: Validate, device: str) -> None:
-        from sklearn.metrics import log_loss
-
         train, skills = self.train, skill_matrix(self.domain)
         right = np.bincount(train.question, train.correct, self.domain.questions)
         count = np.bincount(train.question, minlength=self.domain.questions)

@@ -7,8 +7,10 @@ from benchmark.data.cleaning import first_attempts, without_twins
 from benchmark.data.log import AnswerLog
 from benchmark.data.splits import Split
 from benchmark.messages import UserError, note
+from benchmark.progress import working
 
 
+@working("removing leaks")
 def sealed(log: AnswerLog, kind: Kind) -> AnswerLog:
     """One of each pair of twins and, for diagnosis models, first attempts only."""
     log = without_twins(log)

@@ -11,8 +11,10 @@ from benchmark.data.log import SAME_ANSWER, UNTAGGED, AnswerLog
 from benchmark.data.parts import SUPPORT, TRAIN
 from benchmark.data.splits import Split
 from benchmark.messages import printable
+from benchmark.progress import working
 
 
+@working("counting")
 def inspect_log(log: AnswerLog) -> dict[str, Any]:
     answers, repeated, pairs = log.answers, repeats(log), twin_pairs(log)
     steps = zip(log.steps, log.steps[1:], strict=False)
@@ -65,6 +67,7 @@ def describe(facts: dict[str, Any]) -> str:
     return "\n".join(map(printable, lines))
 
 
+@working("splitting")
 def export_frame(log: AnswerLog, split: Split, seed: int) -> pd.DataFrame:
     """The log with its split, in a form that reads back unaided."""
     links = log.links().astype(str)

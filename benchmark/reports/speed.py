@@ -40,7 +40,9 @@ def scale_table(record: Record) -> Table:
     for row in _in_registry_order(smallest_first).itertuples():
         cells = rows.setdefault(row.model, {"Model": title(row.model)})
         refused, scaled = not pd.isna(row.refused), "about " * (row.share_timed < 0.9)
-        seconds = f"{row.setup_seconds:.1f} + {scaled}{row.epoch_seconds:.1f}"
+        seconds = (
+            f"{row.setup_seconds:.1f} + {scaled}{row.epoch_seconds:.{1 + (row.epoch_seconds < 1)}f}"
+        )
         cells[f"{row.dataset}: set-up + epoch, s"] = "refused" if refused else seconds
         cells[f"{row.dataset}: peak, GB"] = "-" if refused else f"{row.peak_gb:.1f}"
     return Table.of(rows.values())

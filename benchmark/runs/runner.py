@@ -49,8 +49,9 @@ class Runner:
         """One result for each spec, in order. A run that fails does not stop the others."""
         specs = [replace(spec, device=self.execution.device) for spec in specs]
         missing: dict[str, RunSpec] = {}
-        for spec in specs:
-            self._find(spec, missing)
+        with working("looking for stored runs"):
+            for spec in specs:
+                self._find(spec, missing)
         if missing:
             refuse_unsuitable(list(missing.values()))
             if stored := len({spec.key for spec in specs} - missing.keys()):

@@ -12,10 +12,12 @@ from benchmark.data.log import UNTAGGED, AnswerLog
 from benchmark.data.readers.cells import read_cells
 from benchmark.data.readers.header import with_header
 from benchmark.data.readers.options import Reading
+from benchmark.progress import working
 from benchmark.serving.fitted import FittedModel
 from benchmark.serving.frames import Frame
 
 
+@working("observing the answers")
 def observe_file(model: FittedModel, data: Any, reading: Reading) -> AnswerLog:
     """Read as the model's own training file was, except where the user now says otherwise."""
     is_read = isinstance(data, AnswerLog) or (isinstance(data, str) and data in DATASETS)

@@ -37,12 +37,13 @@ SMALL = 20_000
 is few steps, so a model may take four times as many as its preset allows."""
 LARGE = 100_000
 """Below this, AUC peaks long before the chances are right, so log loss chooses the epochs."""
-VISITS = 6_000_000
+VISITS = 5_000_000
 """The epochs are limited so that training visits about this many answers, with at least five."""
 PAIRS_AT_MOST = 500_000
 """Difficulty is a mean over as many students as keeps the predictions under this."""
 
 
+@working("fitting")
 def fit(
     label: str,
     log: AnswerLog,

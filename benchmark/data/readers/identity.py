@@ -119,7 +119,7 @@ def refuse_restarted_numbers(sheet: Sheet, cells: pd.DataFrame) -> None:
             raise UserError(
                 f"question numbers start again with each {name}. If they are different questions, "
                 f"give --column 'question={name}+{column}'; if the same ones, --column "
-                f"'question={column}'. If it is the students who differ, join {name} to their column"
+                f"'question={column}'. If the students differ, join {name} to their column"
             )
 
 
