@@ -87,9 +87,8 @@ def run(
     with Runner("run", execution) as runner:
         results = runner.run(s for b in bases for s in seeded_specs(b, chosen, preset, validation))
     runs, split = runs_frame(results), bases[0].split
-    options_text = str(split).removeprefix(split.name)
     heading = (
-        f"{'Validation' if validation else 'Test'} rows of the {split.name} split{options_text}"
+        f"{'Validation' if validation else 'Test'} rows of the {split.name} split{split.details}"
     )
     points = curves.curve(runs)
     parts: list[table.Part] = (
@@ -135,7 +134,7 @@ def tune(
     if record:
         files.require_checkout()
     log = load_data(data, reading)
-    if record and (is_users(log) or any(x is not None for x in splits[0].options.values())):
+    if record and (is_users(log) or splits[0].details):
         raise UserError("the record holds the project's own data sets only, on plain splits")
     bases = [
         replace(base, seed=fold)
@@ -149,8 +148,8 @@ def tune(
         best = search.preset()
         area = best["validation_auc"]
         judged = f"AUC {area:.4f}" if area >= 0 else "answers all alike; the lowest log loss is"
-        base, plain = search.base, search.base.split.name
-        where = str(base.split).removeprefix(plain) + f", fold {base.seed}" * bool(base.split.folds)
+        base = search.base
+        where = base.split.details + f", fold {base.seed}" * bool(base.split.folds)
         print(f"{best['model']}{where}: validation {judged} with {best['settings']}")
         if not record:
             chosen = presets.Preset(json.loads(best["settings"]), trials)

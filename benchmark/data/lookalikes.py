@@ -22,6 +22,7 @@ def expected_lookalikes(
 
     `near` has pairs that are too alike for one ability, and not alike enough to be twins; each
     stands for `each` of the log's.
+
     Twins also share their slips: the answers in which they depart from their nearest neighbours.
     """
     expected = np.zeros(len(suspects.shared))

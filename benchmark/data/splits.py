@@ -56,9 +56,14 @@ class Split:
     def options(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if name != "name"}
 
+    @property
+    def details(self) -> str:
+        """Such as `, folds 5`; nothing for a plain split."""
+        given = {name.replace("_", " "): value for name, value in self.options.items()}
+        return "".join(f", {name} {value}" for name, value in given.items() if value is not None)
+
     def __str__(self) -> str:
-        given = (f"{k.replace('_', ' ')} {v}" for k, v in self.options.items() if v is not None)
-        return ", ".join([self.name, *given])
+        return self.name + self.details
 
     def parts(self, log: AnswerLog, seed: int, *, fixed_test: bool = False) -> Ids:
         """Each row's part. The outcomes play no role in it.

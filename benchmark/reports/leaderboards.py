@@ -54,7 +54,7 @@ class Comparison:
         parts: list[Part] = []
         for (dataset, kind, split), results in boards.items():
             runs, tested = runs_frame(results), len(results[0].spec.job().rows(TEST))
-            options = str(split).removeprefix(split.name)
+            options = split.details
             heading = (
                 f"{dataset}: {kind} models, {split.name} split{options}, {tested:,} test answers"
             )

@@ -86,7 +86,7 @@ def _questions(sheet: Sheet, columns: list[str], *, marked: bool, keyed: bool) -
     return [c for c in columns if c not in doubtful]
 
 
-def student_columns(sheet: Sheet, usual: str = IDS) -> list[str]:
+def student_columns(sheet: Sheet) -> list[str]:
     """The user's choice, or else the first likely column that tells all rows apart.
 
     There is none where the first column holds marks: students then go by position.
@@ -96,13 +96,9 @@ def student_columns(sheet: Sheet, usual: str = IDS) -> list[str]:
     if "student" not in sheet.roles:
         first = rows.iloc[:, 0]
         has_marks = first.duplicated().any() and (is_share(first) or values.is_binary(first))
-        likely = all_named(rows, usual)
-        likely.insert(bool(all_named(rows, NAMES["student"])), rows.columns[0])
-        likely = [
-            c
-            for c in likely
-            if not (has_marks and c == first.name and plain(c) not in map(plain, usual.split()))
-        ]
+        likely = all_named(rows, IDS)
+        if not has_marks and not (likely and first.name == UNNAMED):  # a row's number is no id
+            likely.insert(bool(all_named(rows, NAMES["student"])), rows.columns[0])
         apart = [c for c in likely if rows[c][rows[c] != ""].is_unique]
         sheet.roles["student"] = (apart or likely)[:1]
     return sheet.roles["student"]

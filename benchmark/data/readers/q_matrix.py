@@ -124,7 +124,8 @@ def _matched(given: pd.Series, questions: pd.Index) -> pd.Series:
             break
         names = pd.Series(questions, questions.map(form))
         names = names[~names.index.duplicated(keep=False) & ~names.isin(found)]
-        found = found.fillna(given.map(str.lower if form is str.lower else _spaced).map(names))
+        alike = given.map(str.lower if form is str.lower else _spaced).map(names)
+        found = found.where(found.notna(), alike.astype(found.dtype))
     return found
 
 

@@ -192,6 +192,7 @@ def test_a_gradebook_and_its_q_matrix(gradebook, q_matrix):
         (f"{HEAD},Correct\ns,q,1,0\n", "could each be the correct"),
         ("student,question,answer\ns,q,1\n", "--column correct=NAME"),
         ("student,Q1,Q2\nana,1,0\nana,0,0\n", "row 3.*two rows"),
+        (",student,Q1,Q2\n0,ana,1,0\n1,ana,0,0\n", "row 3.*two rows"),
         ("student,Q1,Q1\nana,1,0\n", "two columns named 'Q1'"),
         ("student,Q1,Q2\nana,1,3\n", "row 2, column Q2.*--pass-mark"),
         (f"{HEAD}\n", "no rows"),
