@@ -44,7 +44,7 @@ def bare_row(grid: pd.DataFrame) -> int | None:
 
 def is_share(column: pd.Series) -> bool:
     """Whether every filled cell is a number from 0 to 1."""
-    cells = column.drop_duplicates()
+    cells = column.drop_duplicates().str.normalize("NFKC")
     cells = cells[~is_blank(cells)]
     return bool(cells.str.match(r"[01.]").all() and numbers(cells).between(0, 1).all())
 

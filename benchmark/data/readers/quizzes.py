@@ -98,7 +98,7 @@ def _read_attempts(
     rows[[*marks]] = rows[[*marks]].apply(lambda c: c.mask(c.str.lower().isin(UNMARKED), ""))
     sheet.roles |= given_roles(list(rows), sheet.reading)
     ids = [column for column in ids if (rows[column] != "").all()][:1]
-    retakes = bool(ids or sheet.roles.get("student"))
+    retakes = bool(sheet.roles.get("student", ids))
     student = sheet.roles.setdefault("student", ids or names)
     if retakes and (again := rows.duplicated(student, keep=False)).any():
         if when is None:

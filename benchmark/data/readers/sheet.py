@@ -67,6 +67,7 @@ class Sheet(Filters):
                 )
         ignored = [c for c in reading.ignore if c in headers or not reading.remembered]
         self.rows = self.rows.drop(columns=[find_column(c, headers) for c in ignored])
+        self.roles = {role: own for role, own in self.roles.items() if {*own} <= {*self.rows}}
         if self.rows.empty:
             raise UserError(f"{self.name} holds no answers")
 

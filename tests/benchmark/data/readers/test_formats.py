@@ -155,6 +155,11 @@ def test_a_form_with_a_named_time_zone_and_questions_of_one_title():
     assert answers(first_attempts(log)) == [["a", "Question", 0], ["a", "Question (2)", 1]]
 
 
+def test_an_ignored_name_leaves_the_ids():
+    log = benchmark.load(EXPORTS / "canvas-gradebook.csv", ignore=["Student"], pass_mark=10)
+    assert log.student_ids[0] == "300"
+
+
 def test_namesakes_in_canvas_stay_two_students():
     text = (
         (EXPORTS / "canvas-quiz.csv").read_text("utf-8").replace("Given1 Family1", "Given0 Family0")
