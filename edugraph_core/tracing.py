@@ -81,10 +81,9 @@ class TracingModel(GradientModel):
         np.maximum.at(length, slot, asked.seen + 1)
         answers = history.prefixes(students, length - 1, np.zeros_like(students))
         chances, by_step = np.empty(len(slot), np.float32), np.argsort(asked.seen, kind="stable")
+        start = np.cumsum(length) - length
         for chosen in self._groups(length):
-            steps = Steps(
-                self.domain, answers, (np.cumsum(length) - length)[chosen], length[chosen]
-            )
+            steps = Steps(self.domain, answers, start[chosen], length[chosen])
             place = np.full(len(students), -1)
             place[chosen] = np.arange(len(chosen))
             rows = by_step[place[slot[by_step]] >= 0]

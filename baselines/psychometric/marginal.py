@@ -65,9 +65,9 @@ class MarginalModel(Model):
     @abstractmethod
     def estimates(self, skill_names: Sequence[str]) -> list[Estimate]: ...
 
+    @abstractmethod
     def bounded(self, values: Floats) -> Floats:
         """The nearest values that are allowed."""
-        return values
 
     def fit(self, validate: Validate, device: str) -> None:
         self.patterns = patterns = Patterns(self.train, self.domain.questions)

@@ -6,16 +6,16 @@ import pandas as pd
 from benchmark.data.log import AnswerLog
 from benchmark.data.twins import find_twins
 from benchmark.progress import working
-from edugraph_core.data import Ids, Mask
+from edugraph_core.data import Answers, Ids, Mask
 
 
 def repeats(log: AnswerLog) -> Mask:
     """The rows whose student has answered that question before. A skill met again is no repeat."""
-    return met_before(log) & log.has_questions
+    return met_before(log.answers) & log.has_questions
 
 
-def met_before(log: AnswerLog) -> Mask:
-    pair = log.answers.student * log.domain.questions + log.answers.question
+def met_before(answers: Answers) -> Mask:
+    pair = answers.student * (answers.question.max(initial=0) + 1) + answers.question
     return pd.Index(pair).duplicated()
 
 
@@ -27,7 +27,7 @@ def first_attempts(log: AnswerLog) -> AnswerLog:
 @working("looking for twin students")
 def twin_pairs(log: AnswerLog) -> Ids:
     """[pairs, 2]: the twin to keep, then the one with fewer answers, or the later id on a tie."""
-    pairs = find_twins(log.answers[~met_before(log)])
+    pairs = find_twins(log.answers[~met_before(log.answers)])
     sizes = np.bincount(log.answers.student)[pairs]
     return np.where(sizes[:, :1] < sizes[:, 1:], pairs[:, ::-1], pairs)
 

@@ -34,7 +34,7 @@ def inspect_log(log: AnswerLog) -> dict[str, Any]:
         "twin_answers": int(np.isin(answers.student, pairs).sum()),
         "twins": [[log.student_ids[student] for student in pair] for pair in pairs],
         "too_short_for_twins": int(
-            (np.bincount(answers.student[~met_before(log)]) < MIN_SHARED).sum()
+            (np.bincount(answers.student[~met_before(log.answers)]) < MIN_SHARED).sum()
         ),
         "columns": log.reading.get("columns", {}),
         "rows_after": [list(step) for step in log.steps],

@@ -45,8 +45,8 @@ def expected_shares(
     questions, weights = standing_for_skills(domain, difficulty)
     blocks = [np.empty((0, domain.skills))]
     for some in pieces(np.full(len(student), len(questions)), PAIRS) if len(student) else ():
-        who = (np.repeat(column[some], len(questions)) for column in (student, seen))
-        asked = Asked(next(who), next(who), np.tile(questions, some.stop - some.start))
+        who, after = (np.repeat(column[some], len(questions)) for column in (student, seen))
+        asked = Asked(who, after, np.tile(questions, some.stop - some.start))
         blocks.append(predict(asked).reshape(-1, len(questions)) @ weights)
     return np.concatenate(blocks)
 

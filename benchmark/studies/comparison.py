@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import product
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -74,7 +75,7 @@ class Contest:
             clean = log if self.as_is else sealed(log, kind)
             announce(clean, f", for {kind} models")
             name = honest_split(clean, kind, self.splits[0]).name
-            for split, label in ((split, label) for split in self.splits for label in own):
+            for split, label in product(self.splits, own):
                 model, changes = parsed[label]
                 split = replace(
                     split, name=name, window=split.window if kind == "tracing" else None

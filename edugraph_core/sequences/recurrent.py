@@ -20,8 +20,7 @@ def states_before(lstm: nn.LSTM, steps: Steps, inputs: Tensor) -> Tensor:
     """
     going = steps.going
     if going[0] == 1 < len(going) and not lstm.training:  # for one student, one call will do
-        block = inputs[: -going[0]].view(len(going) - 1, going[0], -1)
-        return nn.functional.pad(lstm(block)[0].flatten(0, 1), (0, 0, going[0], 0))
+        return nn.functional.pad(lstm(inputs[:-1, None])[0][:, 0], (0, 0, 1, 0))
     first = np.cumsum(going) - going  # where each step's answers begin
     outputs, state, step = [inputs.new_zeros(going[0], lstm.hidden_size)], None, 1
     while step < len(going):

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from benchmark.csv_files import csv_text
+from benchmark.data.cleaning import met_before
 from benchmark.data.log import UNTAGGED, AnswerLog
 from benchmark.outputs import Output
 from benchmark.progress import working
@@ -99,7 +100,6 @@ class Findings:
         syllabus, answers = self.model.syllabus, self.answers
         count, links = len(syllabus.questions), syllabus.question_skills
         outcomes = pd.Series(answers.correct, dtype=float).groupby(answers.question)
-        again = pd.Index(answers.student * count + answers.question).duplicated()
         table = pd.DataFrame(
             {
                 "question": pd.Series(syllabus.questions),
@@ -108,7 +108,7 @@ class Findings:
                 "answers": outcomes.size().reindex(range(count), fill_value=0),
                 "share_correct": outcomes.mean().round(4),
             }
-        ).join(question_checks(answers[~again], count))
+        ).join(question_checks(answers[~met_before(answers)], count))
         for name, rows in self.parameters.groupby("parameter"):
             if name in OF_A_QUESTION:
                 own = rows.set_index("question").reindex(table["question"])
