@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
@@ -13,6 +14,8 @@ from edugraph_core.training import GradientModel
 PREDICTION_BATCH = 16_384
 MIN_STEPS = 16
 """On small data the batch shrinks, so that an epoch still has this many updates."""
+CACHED_ROWS = 1_000_000
+"""Past this many training rows, reading them in a random order takes longer than training."""
 
 
 class Pairs(NamedTuple):
@@ -27,11 +30,12 @@ class DiagnosisModel(GradientModel):
 
     def batches(self) -> Iterator[tuple[Pairs, Tensor]]:
         train = self.train_answers
-        order = torch.randperm(len(train))
-        columns = [
-            torch.tensor(column)[order] for column in (train.student, train.question, train.correct)
-        ]
         size = min(self.config.batch_size, -(-len(train) // MIN_STEPS))
+        order = _shuffled(len(train), size)
+        columns = [
+            torch.from_numpy(column[order.numpy()])
+            for column in (train.student, train.question, train.correct)
+        ]
         parts = [column.to(self.device).split(size) for column in (*columns, order)]
         for student, question, correct, row in zip(*parts, strict=True):
             yield Pairs(student, question, row), correct
@@ -52,3 +56,12 @@ class DiagnosisModel(GradientModel):
             for column in (answers.student, answers.question)
         )
         return map(Pairs, students, questions)
+
+
+def _shuffled(rows: int, batch_size: int) -> Tensor:
+    """A random order. A large log's rows are dealt out, and keep their order within a batch."""
+    batches = -(-rows // batch_size)
+    if rows <= CACHED_ROWS or batches > 256:
+        return torch.randperm(rows)
+    dealt = torch.randint(batches, (rows,), dtype=torch.uint8)
+    return torch.from_numpy(np.argsort(dealt.numpy(), kind="stable"))

@@ -27,7 +27,8 @@ class TrainingConfig:
     batch_size: int = 1024
     epochs: int = 50
     patience: int = 5
-    """Training stops after this many epochs without a better validation score."""
+    least_gain: float = 1e-4
+    """Training stops once `patience` epochs have raised the best validation score by no more."""
     weight_decay: float = 0.0
     clip: float = 0.0
     """The largest size of a gradient entry; 0 leaves gradients as they are."""
@@ -82,15 +83,16 @@ class GradientModel(nn.Module, Model):
     def fit(self, validate: Validate, device: str) -> None:
         """Train until validation stops improving, and keep the best epoch's weights."""
         trainer = Trainer(self.to(device))
-        best_score, best_epoch, best_weights = -math.inf, 0, self.weights()
+        best, best_weights = [-math.inf], self.weights()
         for epoch in range(self.config.epochs):
             loss = trainer.epoch()
             if not math.isfinite(loss):
                 raise FloatingPointError(f"training diverged in epoch {epoch + 1}; lower lr")
             score = validate(loss)
-            if score > best_score:
-                best_score, best_epoch, best_weights = score, epoch, self.weights()
-            elif epoch - best_epoch >= self.config.patience:
+            if score > best[-1]:
+                best_weights = self.weights()
+            best.append(max(best[-1], score))
+            if best[-1] <= best[max(0, epoch + 1 - self.config.patience)] + self.config.least_gain:
                 break
         self.load(best_weights)
 

@@ -22,6 +22,7 @@ from gcdm.propagator import PlainPropagator, Propagator
 class GCDMConfig(TrainingConfig):
     lr: float = 5e-4
     batch_size: int = 1024
+    patience: int = 3
     clip: float = 5.0
     dropout: float = 0.4
     width: int = 32

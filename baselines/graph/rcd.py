@@ -25,6 +25,7 @@ MAX_ENTRIES = 30_000_000
 class RCDConfig(TrainingConfig):
     lr: float = 3e-4
     batch_size: int = 8192
+    patience: int = 3
     layers: int = 2
 
     def __post_init__(self) -> None:

@@ -21,6 +21,7 @@ from edugraph_core.training import TrainingConfig
 class NCDMConfig(TrainingConfig):
     lr: float = 2e-3
     batch_size: int = 1024
+    patience: int = 3
     dropout: float = 0.5
 
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from benchmark.data.parts import SUPPORT, TEST, TRAIN, VALIDATION, runs_forward
-from benchmark.runs.windows import scoring_pieces, stride, training_pieces
 from edugraph_core.data import Answers, Asked, Domain, Floats, Ids, positions
 from edugraph_core.protocol import Model, Weights, require
+from edugraph_core.sequences.windows import scoring_pieces, stride, training_pieces
 
 
 @dataclass(frozen=True)

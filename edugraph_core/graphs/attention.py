@@ -72,6 +72,7 @@ class _FusedAttention(torch.autograd.Function):
         sources, width = tensors[0].shape
         if width % LANES and len(ctx.weights[1]) > 4 * sources:  # enough edges to repay a copy
             tensors = tuple(pad(x, (0, -width % LANES)) for x in tensors)
-        gradients = attention_kernels.gradients(*ctx.weights, *as_arrays(*tensors))
+        arrays = as_arrays(*tensors, tensors[0].new_zeros(tensors[0].shape))
+        gradients = attention_kernels.gradients(*ctx.weights, *arrays)
         of_targets, of_key, of_values = map(torch.from_numpy, gradients)
         return None, None, of_targets, of_key[:width], of_values[:, :width], None

@@ -12,6 +12,8 @@ from edugraph_core.layers.tables import xavier
 
 NORMAL_OGIVE = 1.702
 """D, which makes the logistic curve match the normal one."""
+ROWS_AT_ONCE = 4096
+"""A larger batch goes through NCDM's network in parts, which fit the processor's cache."""
 
 
 def irt_logit(ability: Tensor, difficulty: Tensor, discrimination: Tensor | float) -> Tensor:
@@ -63,7 +65,17 @@ class MonotoneHead(nn.Module):
 
     def forward(self, margin: Tensor, links: Incoming) -> Tensor:
         """`margin` [links] to logits [batch]. The inputs of the other skills are 0."""
-        x = weighted_sum(self.first, links.start, links.source, margin) + self.first_bias
+        if len(links.start) <= ROWS_AT_ONCE + 1:
+            return self.network(links.start, links.source, margin)
+        logits = []
+        for first in range(0, len(links.start) - 1, ROWS_AT_ONCE):
+            start = links.start[first : first + ROWS_AT_ONCE + 1]
+            own = slice(start[0], start[-1])
+            logits.append(self.network(start - start[0], links.source[own], margin[own]))
+        return torch.cat(logits)
+
+    def network(self, start: Tensor, skill: Tensor, margin: Tensor) -> Tensor:
+        x = weighted_sum(self.first, start, skill, margin) + self.first_bias
         for layer in (self.second, self.output):
             x = dropout(x.sigmoid_(), self.rate, self.training)
             x = linear(x, layer.weight, layer.bias - layer.weight.sum(1) / 2)

@@ -36,7 +36,23 @@ def test_fit_keeps_the_best_epoch_and_stops_five_after_it():
     torch.testing.assert_close(model.weights(), seen[1], rtol=0, atol=0)
 
 
-def test_an_epoch_visits_every_training_row_once():
+@pytest.mark.parametrize(("least_gain", "epochs"), [(1e-4, 5), (0, 9)])
+def test_gains_too_small_to_matter_do_not_prolong_training(least_gain, epochs):
+    model = MIRT(MIRTConfig(patience=3, least_gain=least_gain, epochs=9), *random_data(0))
+    seen = []
+
+    def validate(loss):
+        seen.append(model.weights())
+        return 0.7 + 2e-5 * len(seen) if len(seen) > 1 else 0.5
+
+    model.fit(validate, "cpu")
+    assert len(seen) == epochs
+    torch.testing.assert_close(model.weights(), seen[-1], rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("cached_rows", [0, 1_000_000])
+def test_an_epoch_visits_every_training_row_once(monkeypatch, cached_rows):
+    monkeypatch.setattr("edugraph_core.diagnosis.CACHED_ROWS", cached_rows)
     domain, answers = random_data(1)
     batches = list(MIRT(MIRTConfig(), domain, answers).batches())
     rows = torch.cat([pairs.row for pairs, _ in batches])

@@ -18,9 +18,9 @@ from benchmark.data.simulated import simulate
 from benchmark.data.splits import Split
 from benchmark.runs.fitting import fit_and_predict
 from benchmark.runs.spec import RunSpec
-from benchmark.runs.windows import scoring_pieces
 from benchmark.scoring.paired import Difference
 from edugraph_core.data import positions
+from edugraph_core.sequences.windows import scoring_pieces
 
 from support.files import answer_table, save
 from support.graphs import random_data, seeds
