@@ -51,6 +51,12 @@ def audit(session: nox.Session) -> None:
 
 
 @nox.session
+def standard(session: nox.Session) -> None:
+    """The field's standard tables, beside the published figures."""
+    benchmark(session, "standard")
+
+
+@nox.session
 def regression(session: nox.Session) -> None:
     """Retrain recorded runs on the real data, and compare."""
     benchmark(session, "check")

@@ -21,12 +21,16 @@ Blocks = dict[str, sparse.csr_array]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Priors:
-    question_std: float = 0.7
+class Stds:
     """Each `std` is that of a normal prior on a group of weights: an L2 penalty."""
 
     def __post_init__(self) -> None:
         require(all(0 < std < np.inf for std in vars(self).values()), "each std must be above 0")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Priors(Stds):
+    question_std: float = 0.7
 
 
 class PenalisedLogistic(Model):
@@ -35,7 +39,7 @@ class PenalisedLogistic(Model):
     students_own: ClassVar[tuple[str, ...]] = ()
     """The blocks whose weights belong to students."""
 
-    def __init__(self, config: Priors, domain: Domain, train: Answers) -> None:
+    def __init__(self, config: Stds, domain: Domain, train: Answers) -> None:
         self.std, self.domain, self.train = vars(config), domain, train
         self.skills = skill_matrix(domain)
 

@@ -5,10 +5,11 @@ from typing import ClassVar
 from torch import Tensor, nn
 
 from edugraph_core.data import Answers, Domain
-from edugraph_core.layers.dense import sum_by, take
+from edugraph_core.layers.dense import take
 from edugraph_core.layers.heads import logit_of_mean
 from edugraph_core.protocol import LogRange, SearchSpace
 from edugraph_core.sequences.recurrent import states_before
+from edugraph_core.sequences.skill_means import embedded
 from edugraph_core.sequences.steps import Steps
 from edugraph_core.tracing import TracingConfig, TracingModel, reads_asked
 
@@ -33,13 +34,15 @@ class DKT(TracingModel):
         self.lstm = nn.LSTM(config.embedding, config.width)
         self.output = nn.Linear(config.width, domain.skills)
 
+    def states(self, steps: Steps) -> Tensor:
+        """[answers, width], just before each."""
+        inputs = embedded(self.outcomes.weight, steps.link_outcome, steps)
+        return states_before(self.lstm, steps, inputs)
+
     @reads_asked
     def forward(self, steps: Steps) -> Tensor:
-        outcomes = take(self.outcomes.weight, self.tensor(steps.link_outcome))  # [links, embedding]
-        shares = self.tensor(steps.link_share)[:, None]
-        inputs = sum_by(outcomes * shares, self.tensor(steps.link_answer), len(steps))
         asked = steps.asked
         beside, skill = self.tensor(asked.beside[asked.link_answer]), self.tensor(asked.link_skill)
-        states = take(states_before(self.lstm, steps, inputs), beside)  # [asked links, width]
+        states = take(self.states(steps), beside)  # [asked links, width]
         logits = (states * take(self.output.weight, skill)).sum(1) + take(self.output.bias, skill)
         return logit_of_mean(logits, self.tensor(asked.link_answer), len(asked))

@@ -9,10 +9,11 @@ from typer import Argument, Exit, Option
 
 from benchmark import files
 from benchmark.cli import options
-from benchmark.data.catalog import DATASETS, LISTED, SPLITS
+from benchmark.data.catalog import DATASETS, LISTED, PRESETS, SPLITS
 from benchmark.data.readers.options import Reading
 from benchmark.messages import UserError, note
 from benchmark.models import registry
+from benchmark.models.fast import FAST
 from benchmark.outputs import Output
 from benchmark.runs.options import Execution
 
@@ -47,10 +48,9 @@ def list_models(model: Annotated[str | None, Argument(help="Show its settings.")
 
     paper, shipped = full_settings(model, {}), shipped_preset(model, "", "", files.RECORD)
     tuned, space = paper | (shipped.settings if shipped else {}), model_class(model).search_space
-    rows = [
-        (key, str(value), str(tuned[key]), str(space.get(key, ""))) for key, value in paper.items()
-    ]
-    print(tabulate(rows, ["Setting", "paper", "tuned", "Search space"], disable_numparse=True))
+    fast = paper | FAST[model] if model in FAST else tuned
+    rows = [(key, *(str(of.get(key, "")) for of in (paper, tuned, fast, space))) for key in paper]
+    print(tabulate(rows, ["Setting", *PRESETS, "Search space"], disable_numparse=True))
 
 
 @training_options

@@ -29,7 +29,7 @@ Models = Annotated[str, Option(help="Only these models, such as irt,gcdm.", meta
 Datasets = Annotated[str, Option(help="Only these data sets.", metavar="LIST")]
 Out = Annotated[Path, Option(help="The folder to write to.", metavar="DIR")]
 Split = Annotated[str | None, Option(help="How test rows are chosen; see `list`.")]
-Preset = Annotated[str | None, Option(help="paper or tuned.")]
+Preset = Annotated[str | None, Option(help="paper, tuned or fast.")]
 Changes = Annotated[list[str] | None, Option("--set", help="A setting.", metavar="KEY=VALUE")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that we did not write.")]
@@ -181,11 +181,14 @@ def reading_options(
 
 
 def selection_options(
-    seeds: Seeds = ALL_SEEDS, models: Models = "", datasets: Datasets = ""
+    seeds: Seeds = ALL_SEEDS,
+    models: Models = "",
+    datasets: Datasets = "",
+    preset: Annotated[str, Option(help="paper, or fast for a quicker look.")] = "paper",
 ) -> "Selection":
     from benchmark.studies.selection import Selection
 
-    return Selection(seed_list(seeds), names(models), names(datasets))
+    return Selection(seed_list(seeds), names(models), names(datasets), preset)
 
 
 def destination_options(

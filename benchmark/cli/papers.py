@@ -23,6 +23,7 @@ COMMANDS = {
     "gckt-table1": "GCKT's Table 1: the settings.",
     "gckt-table2": "GCKT's Table 2: knowledge tracing.",
     "audit": "A fair comparison, and a verdict on each of the papers' claims.",
+    "standard": "The field's standard models on its standard splits, beside the published figures.",
 }
 
 

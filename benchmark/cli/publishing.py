@@ -12,7 +12,7 @@ from benchmark.progress import working
 from benchmark.reports.contents import update_record
 from benchmark.reports.report import Report, draw, render
 from benchmark.runs.runner import Runner
-from benchmark.studies.record import AUDIT_RUNS, CELL, RUNS, SOURCES, Record, sources_frame
+from benchmark.studies.record import CELL, RUN_FILES, SOURCES, Record, sources_frame
 from benchmark.studies.selection import Selection
 
 
@@ -42,11 +42,16 @@ def publish(
         models = dict.fromkeys(model for report in reports for model in report.study.models)
         datasets = dict.fromkeys(name for report in reports for name in report.study.datasets)
         raise UserError(
-            f"nothing to do; choose data sets from: {', '.join(datasets)}, simulated"
+            f"nothing to do; choose data sets from: {', '.join(datasets)}"
+            + ", simulated" * (reports[0].study.name != "standard")
             + (f"; and models from: {', '.join(models)}" if models else "")
         )
     if destination.record and (set(selection.datasets) & {"simulated"} or not _built_in(selection)):
         raise UserError("the record holds the project's own models on real data only")
+    if selection.preset == "fast" and (destination.record or destination.recorded):
+        raise UserError("the record holds no runs of the fast preset")
+    if selection.preset == "fast" and not all(report.study.has_fast for report in chosen):
+        raise UserError(f"{chosen[0].study.name} has settings of its own, and no fast preset")
     output = Output(destination.out, destination.overwrite)
     names = [name for report in chosen for name in report.files()]
     output.check([*names, SOURCES, *["README.md"] * (len(chosen) > 1)])
@@ -81,7 +86,7 @@ def _built_in(selection: Selection) -> bool:
 
 def distance_from_record(latest: Record) -> list[str]:
     recorded, lines = Record(files.RECORD), []
-    for name in (name for name in (RUNS, AUDIT_RUNS) if name in latest.new):
+    for name in (name for name in RUN_FILES if name in latest.new):
         keys = [*CELL, "seed"]
         both = latest[name].merge(recorded[name] if name in recorded else latest[name][:0], on=keys)
         gaps = (both["auc_x"] - both["auc_y"]).abs().dropna()

@@ -22,6 +22,7 @@ class Dataset:
 
 
 _READERS = "benchmark.data.public:"
+_STANDARD = "benchmark.data.standard_splits:"
 DATASETS = {
     "assist0910": Dataset(
         "ASSIST0910", "ASSISTments 2009-10, as the GCDM paper used it; no order",
@@ -46,6 +47,26 @@ DATASETS = {
     "assist2017-clean": Dataset(
         "ASSIST2017-clean", "assist2017, first attempts only",
         "benchmark.data.cleaning:first_attempts", "future", base="assist2017",
+    ),
+    "assist2009-pykt": Dataset(
+        "ASSIST2009 (pyKT)", "ASSISTments 2009-10, with pyKT's test students and folds",
+        _STANDARD + "read_pykt", "given",
+    ),
+    "assist2015-pykt": Dataset(
+        "ASSIST2015 (pyKT)", "ASSISTments 2015, with pyKT's test students and folds; no questions",
+        _STANDARD + "read_pykt", "given",
+    ),
+    "statics": Dataset(
+        "Statics", "OLI Engineering Statics 2011, with Gervet et al.'s test students",
+        _STANDARD + "read_statics", "given",
+    ),
+    "statics-questions": Dataset(
+        "Statics", "statics, with each question as its own skill",
+        _STANDARD + "questions_as_skills", "given", base="statics", listed=False,
+    ),
+    "junyi": Dataset(
+        "Junyi", "the HierCDF paper's sample of Junyi Academy, with its test answers; no order",
+        _STANDARD + "read_junyi", "given", ordered=False,
     ),
     "simulated": Dataset(
         "Simulated", "made-up students with known mastery; needs no download",
@@ -77,9 +98,9 @@ SPLITS = {
     "future": "the last 20% of each student's answers",
     "student": "20% of the students",
     "new-student": "20% of the students, after --support answers of each",
-    "given": "the rows that the file's own split column marks",
+    "given": "the rows that the data set, or a file's split column, marks",
 }
 """Each split's test rows."""
 
-PRESETS = "paper", "tuned"
+PRESETS = "paper", "tuned", "fast"
 SEEDS = 0, 1, 2, 3, 4

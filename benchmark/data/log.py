@@ -34,6 +34,8 @@ class AnswerLog:
     """Each answer's row in its source, counted as a spreadsheet shows it."""
     part: Ids | None = field(default=None, repr=False)
     """A ready-made split: 0 for training, 1 for validation and 2 for test."""
+    fold: Ids | None = field(default=None, repr=False)
+    """Ready-made validation sets among the training rows, from 0. Test rows have -1."""
     steps: tuple[tuple[str, int], ...] = ()
     """Each filter, with the rows that remained after it. The first is the rows read."""
     notes: tuple[str, ...] = ()
@@ -80,7 +82,10 @@ class AnswerLog:
         }
         if not np.isnan(self.answers.timestamp).all():
             columns["timestamp"] = self.answers.timestamp
-        return pd.DataFrame(columns if self.part is None else columns | {"part": self.part})
+        return pd.DataFrame(columns | self._ready_made())
+
+    def _ready_made(self) -> dict[str, Ids]:
+        return {name: x for name in ("part", "fold") if (x := getattr(self, name)) is not None}
 
     def links(self) -> pd.DataFrame:
         """One row for each skill of each question."""
@@ -98,8 +103,7 @@ class AnswerLog:
 
     def _arrays(self) -> dict[str, np.ndarray]:
         links = {"link_question": self.domain.link_question, "link_skill": self.domain.link_skill}
-        arrays = vars(self.answers) | links | {"source_row": self.source_row}
-        return arrays if self.part is None else arrays | {"part": self.part}
+        return vars(self.answers) | links | {"source_row": self.source_row} | self._ready_made()
 
     def to_bytes(self) -> bytes:
         arrays = {name: np.ascontiguousarray(x) for name, x in self._arrays().items()}
@@ -124,7 +128,7 @@ def build_log(name: str, rows: pd.DataFrame, links: pd.DataFrame, *, ordered: bo
     """Number the ids and group the rows by student.
 
     `rows` has `student`, `question` and `correct`, and may have `seconds`, `timestamp`,
-    `source_row` and `part`; if `ordered`, its rows are in time order.
+    `source_row`, `part` and `fold`; if `ordered`, its rows are in time order.
     `links` has `question` and `skill`.
     """
     student, students = pd.factorize(rows["student"], sort=True)
@@ -156,5 +160,6 @@ def build_log(name: str, rows: pd.DataFrame, links: pd.DataFrame, *, ordered: bo
         names,
         column("source_row", np.int64, np.arange(len(rows)) + 2),
         column("part", np.int64, None) if "part" in rows else None,
+        column("fold", np.int64, None) if "fold" in rows else None,
         steps=(("read", len(rows)),),
     )

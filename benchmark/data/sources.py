@@ -11,6 +11,7 @@ ASSISTMENTS_TERMS = (
     "ASSISTments data is for research only: cite Feng, Heffernan and Koedinger (2009), "
     "do not pass it on, and do not try to identify anyone."
 )
+DATASHOP_TERMS = "is from DataShop, whose terms of use apply: cite the data set and DataShop."
 TIMEOUT_SECONDS = 60
 """For connecting, and for each wait on the next bytes."""
 RETRIES = 3
@@ -77,6 +78,43 @@ SOURCES = {
         _GITHUB + "cran/LKT/9b5f1fe579ff98da71b6857f2c6439235f671cc9/data/",
         {"largerawsample.rda": "8871aaa7515aeb914566b200945249edcd3db67f89056e740159de3b7d4c559d"},
         terms="The cloze data is DataShop set 5513, from the R package LKT (GPL-3).",
+    ),
+    "assist2009-pykt": Source(
+        _GITHUB + "Mirko6/dissertation-knowledge-tracing-public/"
+        "b9193c42bc420e8142486816dfabf2ffe67f7c2f/data/assistment/pyKT/",
+        {
+            "train_valid.csv": "fc5a0f1f965d48d747d4e5540bcbce066d7fb3e5f49a93b1085319c973ee49f5",
+            "test.csv": "5eb8bb855cfdfd2e929b361e5f0e250b0381130700b98d8351049b80dc5e1fc7",
+        },
+    ),
+    "assist2015-pykt": Source(
+        _GITHUB
+        + "pykt-team/pykt-toolkit/f766468f1d3083f737e5fde22a17a08de0d52552/data/assist2015/",
+        {
+            "train_valid.csv": "83ff2090d1ddaa6295854984733b699b52fa3b656d7c814d6c9da56822964ac7",
+            "test.csv": "518d8f6c81d487d5c342eedd9a46b4160c974945247baf16e01b432a3101d154",
+        },
+    ),
+    "statics": Source(
+        _GITHUB + "theophilegervet/learner-performance-prediction/"
+        "a7ae193aa6957003a764aed7c95b07666fd4f1da/data/statics/",
+        {
+            "preprocessed_data_train.csv": (
+                "ecdad6082f1cd6d7dee4ed477138967cc046f9d20c2a9f278949df87ea183df5"
+            ),
+            "preprocessed_data_test.csv": (
+                "9707714f5a522399264b837e050f5e0f5b3fd15b1320bc2f8dde3ea47385e3b3"
+            ),
+        },
+        terms=f"OLI Engineering Statics, Fall 2011, {DATASHOP_TERMS}",
+    ),
+    "junyi": Source(
+        _GITHUB + "CSLiJT/HCD-code/36ce9b2e0aa62baf1ed7038fee2b3eec89659415/data/",
+        {
+            "train_0.8_0.2.csv": "74af807fcf1f1df0acff8bc57e1766debd79bad46af41e68b8afc51853b2d279",
+            "test_0.8_0.2.csv": "00415bb08533af81710f71af0e905e375a82b3b6bcfbf03ae21ee00ad631d4f8",
+        },
+        terms=f"Junyi Academy's log {DATASHOP_TERMS}",
     ),
 }
 

@@ -76,6 +76,8 @@ class Split:
         if like == "given":
             require(log.part is not None, "the given split needs a split column")
             part = np.array(log.part)
+            if log.fold is not None:
+                part[log.fold == seed % (log.fold.max() + 1)] = VALIDATION
             like = _kind_of_split(answers, log.domain, part)
         elif self.folds:
             require(seed < self.folds, f"a seed names a fold, so it must be under {self.folds}")

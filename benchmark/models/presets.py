@@ -70,7 +70,7 @@ def scaled_to(log: AnswerLog, model: str, preset: Preset | None) -> Preset | Non
 
 
 def shipped_preset(model: str, split: str, fingerprint: str, record: Path) -> Preset | None:
-    path = record / SHIPPED
+    path, model = record / SHIPPED, registry.entry(model).tuned_as or model
     rows = _read(path, path.stat().st_mtime_ns) if path.exists() else []
     best = max(
         (row for row in rows if row["model"] == model),

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from benchmark.data.catalog import Kind
 from benchmark.messages import UserError, choose
@@ -47,6 +47,8 @@ class Entry:
     """A model whose trained weights this one starts from."""
     inherited: tuple[str, ...] = ()
     """The settings that the parent must share."""
+    tuned_as: str | None = None
+    """The model whose tuned settings an ablation takes, so that they differ in one thing alone."""
     source: str = ""
     """For a user's model, the digest of its code when it was registered."""
 
@@ -74,6 +76,11 @@ def _gcdm(title: str, **settings: object) -> Entry:
 def _marginal(title: str, target: str, profiles: bool = False) -> Entry:
     target = f"baselines.psychometric.{target}"
     return Entry(title, target, "classical", mastery=profiles, estimates=True, profiles=profiles)
+
+
+def _standard(title: str, target: str, **abilities: Any) -> Entry:
+    kind: Kind = "tracing" if target.startswith("tracing.") else "diagnosis"
+    return Entry(title, f"baselines.{target}", "standard", kind, **abilities)
 
 
 MODELS: dict[str, Entry] = {
@@ -105,12 +112,28 @@ MODELS: dict[str, Entry] = {
     "gkt": Entry("GKT", "baselines.tracing.gkt:GKT", "baseline", "tracing"),
     "gckt": Entry("GCKT", "gckt.model:GCKT", "GCKT paper", "tracing"),
     "gckt-no-time": Entry(
-        "GCKT w/o time", "gckt.model:GCKT", "GCKT paper", "tracing", settings={"time": "none"}
+        "GCKT w/o time",
+        "gckt.model:GCKT",
+        "GCKT paper",
+        "tracing",
+        settings={"time": "none"},
+        tuned_as="gckt",
     ),
     "rasch-mml": _marginal("Rasch (MML)", "irt_mml:RaschMML"),
     "2pl-mml": _marginal("2PL (MML)", "irt_mml:TwoPLMML"),
     "dina-mml": _marginal("DINA (MML)", "dina_mml:DINAMML", profiles=True),
     "gdina-mml": _marginal("G-DINA (MML)", "dina_mml:GDINAMML", profiles=True),
+    "kancd": _standard("KaNCD", "neural.kancd:KaNCD", mastery=True),
+    "kscd": _standard("KSCD", "neural.kscd:KSCD", mastery=True),
+    "orcdf": _standard("ORCDF", "graph.orcdf:ORCDF", mastery=True, new_students=False),
+    "bkt": _standard("BKT", "tracing.bkt:BKT"),
+    "pfa": _standard("PFA", "tracing.pfa:PFA"),
+    "best-lr": _standard("Best-LR", "tracing.best_lr:BestLR"),
+    "dkt-plus": _standard("DKT+", "tracing.dkt_plus:DKTPlus"),
+    "dkvmn": _standard("DKVMN", "tracing.dkvmn:DKVMN"),
+    "sakt": _standard("SAKT", "tracing.sakt:SAKT"),
+    "akt": _standard("AKT", "tracing.akt:AKT"),
+    "simplekt": _standard("simpleKT", "tracing.simplekt:SimpleKT"),
     "question-mean": Entry(
         "Question mean", "baselines.reference.question_mean:QuestionMean", "reference"
     ),

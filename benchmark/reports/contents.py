@@ -8,7 +8,14 @@ from filelock import FileLock
 
 from benchmark import files
 from benchmark.messages import UserError, note
-from benchmark.reports import audit_page, data_table, figures_page, paper_table, settings_table
+from benchmark.reports import (
+    audit_page,
+    data_table,
+    figures_page,
+    paper_table,
+    settings_table,
+    standard_page,
+)
 from benchmark.reports.quotes import requoted
 from benchmark.reports.report import Report, draw, render
 from benchmark.studies import papers
@@ -17,6 +24,7 @@ from benchmark.studies.data_counts import DATA_COUNTS
 from benchmark.studies.figures import FIGURES
 from benchmark.studies.record import Record
 from benchmark.studies.selection import Selection
+from benchmark.studies.standard import STANDARD
 
 
 def _of_table(table: papers.PaperTable) -> Report:
@@ -37,6 +45,7 @@ REPORTS = {
     for report in (
         *PAPERS,
         Report(AUDIT, audit_page.render, audit_page.draw, ["audit.png", "verdicts.csv"]),
+        Report(STANDARD, standard_page.render),
     )
 }
 

@@ -6,7 +6,7 @@ from benchmark.csv_files import csv_text
 from benchmark.data.catalog import DATASETS
 from benchmark.files import Files
 from benchmark.models import registry
-from benchmark.reports.paper_table import cell_text, paper_cells
+from benchmark.reports.paper_table import cell_text, paper_cells, preset_text
 from benchmark.reports.table import Part, Table, pages
 from benchmark.scoring.clusters import CLUSTER_METRICS
 from benchmark.studies.figures import DOA_MODELS, FIGURES, numbers_file
@@ -42,6 +42,8 @@ def render(record: Record, selection: Selection) -> dict[str, str]:
     parts, tables = list[Part](), {}
     for figure, rows in _frames(record, selection).items():
         parts.append(f"## GCDM, Figure {figure}: {CAPTIONS[figure]}\n")
+        if selection.preset != "paper":
+            parts.append(f"With {preset_text(selection)}.\n")
         parts.append(f"![Figure {figure}](figure{figure}.png)\n")
         if figure in (8, 10):
             parts.append(_table(rows, len(selection.seeds)))

@@ -23,9 +23,15 @@ def paper_cells(
     split: str,
     seeds: Sequence[int],
 ) -> pd.DataFrame:
-    """The recorded runs of some models under the `paper` preset."""
+    """The runs of some models under the papers' protocol."""
     wanted = runs["model"].isin(models) & runs["dataset"].isin(datasets) & runs["seed"].isin(seeds)
-    return runs[wanted & (runs["split"] == split) & (runs["preset"] == "paper")]
+    return runs[wanted & (runs["split"] == split) & (runs["preset"] != "tuned")]
+
+
+def preset_text(selection: Selection) -> str:
+    return f"the `{selection.preset}` preset" + (
+        ", whose batch, learning rate and width are not the paper's" * (selection.preset == "fast")
+    )
 
 
 def cell_text(cell: Any, seeds: int, digits: int = 3) -> str:
@@ -58,7 +64,7 @@ def render(table: PaperTable, record: Record, selection: Selection) -> dict[str,
     parts: list[Part] = [
         f"## {table.title}\n",
         f"Mean ± standard deviation over {seeds} seed{'s' * (seeds > 1)}, on the "
-        f"`{table.split}` split with the `paper` preset.\n",
+        f"`{table.split}` split with {preset_text(selection)}.\n",
         _layout(cells, ours),
     ]
     if cells["paper"].notna().any():

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from benchmark.messages import UserError
-from benchmark.reports import speed
+from benchmark.reports import speed, standard_page
 from benchmark.reports.audit_tables import Tables
 from benchmark.reports.table import number
 from benchmark.studies.audit.scope import Scope
@@ -22,6 +22,8 @@ def lookup(record: Record, key: str) -> str:
     match key.split():
         case ["table", "speed" | "scale" | "serving" | "calibration" as name]:
             return f"\n\n{getattr(speed, f'{name}_table')(record).markdown()}\n"
+        case ["table", "headline"]:
+            return f"\n\n{standard_page.headline(record).markdown()}\n"
         case ["table", name]:
             return f"\n\n{getattr(Tables(record, Scope(Selection())), name)().markdown()}\n"
         case ["ratio", model, dataset]:
@@ -33,9 +35,9 @@ def lookup(record: Record, key: str) -> str:
             chosen = rows["leak"].str.contains(word) & rows["model"].str.startswith(model)
             return number(rows["difference"][chosen].item())
         case ["minutes", name]:
-            runs = record[RUNS]
+            runs = record[name]
             if name == AUDIT_RUNS:  # beyond the papers' runs
-                runs = recorded_runs(record).iloc[len(runs) :]
+                runs = runs[~runs.set_index(CELL).index.isin(record[RUNS].set_index(CELL).index)]
             return f"{runs['seconds'].sum() / 60:.0f}"
         case [metric, model, dataset, split]:
             runs = recorded_runs(record)

@@ -19,7 +19,8 @@ from benchmark.data.splits import Split
 from benchmark.digests import digest, module_file, source_digest
 from benchmark.messages import UserError, choose
 from benchmark.models import registry
-from benchmark.models.presets import own_preset, scaled_to, shipped_preset
+from benchmark.models.fast import FAST
+from benchmark.models.presets import Preset, own_preset, scaled_to, shipped_preset
 from benchmark.runs.job import Job
 from edugraph_core.data import Ids
 from edugraph_core.protocol import UnsuitableError
@@ -50,7 +51,7 @@ class RunSpec:
     seed: int
     preset: str = "paper"
     tuned: Mapping[str, Any] = field(default_factory=dict)
-    """The preset's settings, where it is `tuned`."""
+    """The preset's settings, where it is not `paper`."""
     trials: int = 0
     """The tuning budget behind them."""
     changes: Mapping[str, Any] = field(default_factory=dict)
@@ -78,10 +79,15 @@ class RunSpec:
     ) -> "RunSpec":
         """`tuned` is the user's result for this model, data and split, or the nearest shipped one.
 
-        A model that has neither keeps the `paper` preset, and its row says so.
+        A model with no `fast` settings takes `tuned`, and one without those keeps `paper`. Its row
+        says so.
         """
         if choose(preset, PRESETS, "preset") == "paper":
             return self
+        if preset == "fast" and self.model in FAST:
+            quick = Preset(FAST[self.model], 0)
+            quick = scaled_to(self.log, self.model, quick) or quick
+            return replace(self, preset="fast", tuned=quick.settings)
         found = own_preset(self.model, self.log, self.split, self.seed) if own else None
         found = found or scaled_to(
             self.log,
@@ -112,7 +118,8 @@ class RunSpec:
             return None
         shared = {k: v for k, v in self.settings.items() if k in self.entry.inherited}
         plain = replace(self, preset="paper", tuned={}, trials=0, prune_below=())
-        return replace(plain, model=self.entry.parent, changes=shared)
+        parent = replace(plain, model=self.entry.parent, changes=shared)
+        return parent.with_preset("fast") if self.preset == "fast" else parent
 
     @cached_property
     def source(self) -> str:

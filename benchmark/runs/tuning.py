@@ -10,7 +10,7 @@ import optuna
 import pandas as pd
 
 from benchmark.messages import UserError
-from benchmark.models.settings import model_class
+from benchmark.models.settings import full_settings, model_class
 from benchmark.runs.result import Result
 from benchmark.runs.runner import Runner
 from benchmark.runs.spec import RunSpec
@@ -19,7 +19,9 @@ from edugraph_core.protocol import LogRange
 WAVE = 4
 """Trials are proposed this many at a time, so that the number of workers changes nothing."""
 GRACE_EPOCHS = 4
-"""After these, a trial is pruned once it falls below the median of the finished ones."""
+"""After these, a trial is pruned once it falls below the median of the finished ones.
+
+Trials are compared after equally many steps, as an epoch of large batches takes few."""
 
 
 class Search:
@@ -45,18 +47,24 @@ class Search:
             else trial.suggest_categorical(name, values)
             for name, values in self.space.items()
         }
-        return replace(self.base, tuned=settings, prune_below=self.median_curve())
+        spec = replace(self.base, tuned=settings)
+        return replace(spec, prune_below=self.median_curve(spec))
 
     def finished(self) -> list[Result]:
         return [r for r in self.results if _state(r) == "done"]
 
-    def median_curve(self) -> tuple[float, ...]:
-        curves = [np.maximum.accumulate(r.summary["scores"]) for r in self.finished()]
-        epochs = max(map(len, curves), default=0)
-        if epochs <= GRACE_EPOCHS:
+    def median_curve(self, spec: RunSpec) -> tuple[float, ...]:
+        """For each of its epochs, the others' best scores after no more epochs or steps."""
+        own = full_settings(spec.model, spec.settings)
+        epoch, curves = np.arange(1, own.get("epochs", 0) + 1), []
+        for result in self.finished():
+            best = np.maximum.accumulate([-np.inf, *result.summary["scores"]])
+            pace = result.summary["settings"].get("batch_size", 1) / own.get("batch_size", 1)
+            curves.append(best[(epoch * min(1, pace)).astype(int).clip(max=len(best) - 1)])
+        if not curves:
             return ()
-        median = np.median([np.pad(c, (0, epochs - len(c)), "edge") for c in curves], axis=0)
-        return (-np.inf,) * GRACE_EPOCHS + tuple(median[GRACE_EPOCHS:].round(5).tolist())
+        median = np.where(epoch > GRACE_EPOCHS, np.median(curves, axis=0), -np.inf)
+        return tuple(median.round(5).tolist())
 
     def report(self, result: Result) -> None:
         if result.error:

@@ -72,7 +72,7 @@ def fit(
 def _fit(spec: RunSpec, preset: str, must_measure: bool) -> FittedModel:
     log, entry = spec.log, spec.entry
     # Where there is order, an earlier attempt is fair evidence; elsewhere it may be a later one.
-    held = replace(without_twins(log), part=None)
+    held = replace(without_twins(log), part=None, fold=None)
     held = held if log.domain.ordered else first_attempts(held)
     spec = replace(spec, log=held, split=honest_split(held, entry.kind, Split()))
     with working(f"measuring {spec.model} on held-out answers"):

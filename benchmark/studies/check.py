@@ -82,7 +82,7 @@ def _spec(row: Any, selection: Selection, folder: Path) -> RunSpec:
     spec = RunSpec(
         model,
         selection.log(row.dataset),
-        Split(row.split),
+        Split(row.split, window=None if pd.isna(row.window) else int(row.window)),
         row.seed,
         changes=changes,
         fixed_test=fixed,

@@ -69,12 +69,13 @@ def seeds_of(split: Split, seeds: Sequence[int] | None) -> list[int]:
 def seeded_specs(
     base: RunSpec, seeds: Sequence[int] | None, preset: str | None, validation: bool = False
 ) -> list[RunSpec]:
-    """Only the `paper` preset redraws its test rows, as the papers do.
+    """The `paper` preset redraws its test rows, as the papers do, and so does `fast` in its place.
 
     Wherever settings are chosen, by tuning or by looking at validation rows, the test set is fixed.
     """
     log = base.log
     in_papers = not is_users(log) and log.name in DATASETS and DATASETS[log.name].in_papers
     preset = preset or ("paper" if in_papers else "tuned")
-    spec = replace(base, fixed_test=validation or preset != "paper", validation_only=validation)
+    redrawn = preset == "paper" or (preset == "fast" and in_papers)
+    spec = replace(base, fixed_test=validation or not redrawn, validation_only=validation)
     return [replace(spec, seed=seed).with_preset(preset) for seed in seeds_of(base.split, seeds)]

@@ -13,6 +13,8 @@ from benchmark.runs.result import Result
 
 RUNS = "runs.csv"
 AUDIT_RUNS = "audit-runs.csv"
+STANDARD_RUNS = "standard-runs.csv"
+RUN_FILES = RUNS, AUDIT_RUNS, STANDARD_RUNS
 SOURCES = "sources.csv"
 """The files behind each fingerprint."""
 CELL = ["model", "dataset", "split", "preset"]
@@ -53,9 +55,9 @@ class Record:
 
 
 def recorded_runs(record: Record) -> pd.DataFrame:
-    """The papers' runs and then the audit's, each once."""
-    both = [record[RUNS], *([record[AUDIT_RUNS]] if AUDIT_RUNS in record else [])]
-    return pd.concat(both, ignore_index=True).drop_duplicates([*CELL, "seed"])
+    """The papers' runs, then the audit's and the standard tables', each once."""
+    every = [record[name] for name in RUN_FILES if name == RUNS or name in record]
+    return pd.concat(every, ignore_index=True).drop_duplicates([*CELL, "seed"])
 
 
 def sources_frame(logs: Iterable[AnswerLog]) -> pd.DataFrame:

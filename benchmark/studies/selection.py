@@ -9,6 +9,7 @@ from benchmark.data.log import AnswerLog
 from benchmark.data.splits import Split
 from benchmark.messages import choose
 from benchmark.models import registry
+from benchmark.models.fast import FAST
 from benchmark.runs.spec import RunSpec
 
 
@@ -19,9 +20,12 @@ class Selection:
     seeds: Sequence[int] = SEEDS
     models: Sequence[str] = ()
     datasets: Sequence[str] = ()
+    preset: str = "paper"
+    """Of the papers' tables: their own settings, or `fast`."""
     logs: dict[str, AnswerLog] = field(default_factory=dict, compare=False, repr=False)
 
     def __post_init__(self) -> None:
+        choose(self.preset, ("paper", "fast"), "preset for the papers' tables")
         for model in self.models:
             registry.entry(model)
         for dataset in self.datasets:
@@ -47,7 +51,9 @@ class Selection:
     ) -> list[RunSpec]:
         """Seed by seed, so that the time left can be judged from the start."""
         return [
-            RunSpec(model, self.log(dataset), Split(split), seed)
+            RunSpec(model, self.log(dataset), Split(split), seed).with_preset(
+                self.preset if model in FAST else "paper"
+            )
             for seed in self.seeds
             for dataset in self.datasets_of(datasets)
             for model in self.models_of(models)

@@ -21,6 +21,8 @@ class Study(ABC):
     datasets: Sequence[str] = ()
     numbers: Sequence[str] = (RUNS,)
     """The files of the record that it measures."""
+    has_fast: bool = True
+    """Whether `--preset fast` means anything to it."""
 
     def applies(self, selection: Selection) -> bool:
         has_models = not self.models or bool(selection.models_of(self.models))

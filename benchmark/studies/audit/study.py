@@ -22,6 +22,7 @@ class Audit(Study):
     models = tuple(dict.fromkeys((*plan.DIAGNOSIS, *TABLE2.models, *plan.TRACING)))
     datasets = tuple(dict.fromkeys(s.dataset for claim in plan.CLAIMS for s in claim.settings))
     numbers = AUDIT_RUNS, CONTRASTS, LEAKS, ABLATIONS, RECOVERY
+    has_fast = False
 
     def applies(self, selection: Selection) -> bool:
         scope = Scope(selection)

@@ -43,12 +43,27 @@ def test_mirt_is_a_dot_product():
 @given(seed=seeds)
 def test_dina_is_a_noisy_and_gate(training, seed):
     model, pairs = prepared(DINA, DINAConfig(), seed)
-    theta = model.train(training).students.dense()[pairs.student]
-    mastery = theta.sigmoid() if training else (theta >= 0).double()
-    eta = (mastery ** per_edge.q_matrix(model.domain)[pairs.question]).prod(1)
+    theta, q = model.train(training).students.dense(), per_edge.q_matrix(model.domain)
+    mastery, train = theta.sigmoid() if training else (theta >= 0).double(), model.train_answers
+    for student in range(len(theta) * (not training)):
+        answers = q[train.question[train.student == student]].sum(0)
+        usual = ((answers * mastery[student]).sum() + 1) / (answers.sum() + 2)
+        mastery[student, answers == 0] = usual
+    eta = (mastery[pairs.student] ** q[pairs.question]).prod(1)
     slip, guess = 0.4 * model.noise[:, pairs.question].sigmoid()
     with torch.set_grad_enabled(training):
         torch.testing.assert_close(model(pairs).sigmoid(), (1 - slip) * eta + guess * (1 - eta))
+
+
+def test_dina_does_not_take_an_untried_skill_as_mastered():
+    domain = Domain(2, 2, 2, np.arange(2), np.arange(2), ordered=False)
+    train = Answers(np.repeat([0, 1], 3), np.zeros(6, int), np.repeat([0.0, 1], 3), np.ones(6))
+    model = DINA(DINAConfig(init_std=0), domain, train)
+    model.students.values.data = torch.tensor([-9.0, 9.0])
+    chance = model.predict(Answers.unanswered(np.arange(2), np.ones(2, int)))
+    # Slip and guess are 0.2. One student has 1 mastered of 5, and the other 4 of 5.
+    assert chance == pytest.approx([0.2 + 0.6 * 1 / 5, 0.2 + 0.6 * 4 / 5])
+    assert model.mastery()[:, 1] == pytest.approx([1 / 5, 4 / 5], abs=1e-3)
 
 
 @given(seeds)

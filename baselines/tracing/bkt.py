@@ -1,0 +1,112 @@
+"""Bayesian knowledge tracing (Corbett and Anderson 1995)."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import ClassVar
+
+import numpy as np
+import torch
+
+from baselines.tracing.bkt_em import MOST_NOISE, expected_counts, known_after
+from edugraph_core.data import Answers, Asked, Domain, Floats, Ids, positions
+from edugraph_core.protocol import Model, SearchSpace, Validate, Weights, require
+from edugraph_core.sequences.history import Earlier
+
+TYPICAL = np.array([0.5, 0.1, 0.02, 0.25, 0.1])
+"""Prior, learn, forget, guess and slip. Each estimate counts one more opportunity at this rate, so
+none is 0 or 1, and a skill without answers gets these."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class BKTConfig:
+    forgets: bool = False
+    starts: int = 8
+    iterations: int = 100
+    tolerance: float = 1e-3
+    """EM ends once no parameter of any start moves by more."""
+
+    def __post_init__(self) -> None:
+        require(min(self.starts, self.iterations) > 0, "starts and iterations must be above 0")
+
+
+class BKT(Model):
+    """p = known (1 - slip) + (1 - known) guess on a skill. Several skills give the mean."""
+
+    Config = BKTConfig
+    search_space: ClassVar[SearchSpace] = {"forgets": (False, True)}
+
+    def __init__(self, config: BKTConfig, domain: Domain, train: Answers) -> None:
+        self.config, self.domain, self.train = config, domain, train
+        self.typical = TYPICAL * [1, 1, config.forgets, 1, 1]
+        self.parameters = np.tile(self.typical, (domain.skills, 1))
+        """[skills, 5]."""
+
+    def fit(self, validate: Validate, device: str) -> None:
+        row, skill = self.domain.skills_of(self.train.question)
+        order = np.argsort(skill, kind="stable")
+        row, edges = row[order], np.searchsorted(skill[order], np.arange(self.domain.skills + 1))
+        for k, (first, end) in enumerate(pairwise(edges)):
+            if end > first:
+                self.parameters[k] = self.fit_skill(self.train[row[first:end]])
+        validate(_log_loss(self.train.correct, self.predict(self.train)).mean())
+
+    def fit_skill(self, answers: Answers) -> Floats:
+        """EM from several starts, on each distinct chain of answers once. The likeliest wins."""
+        text, cuts = answers.correct.astype(np.uint8).tobytes(), _starts(answers.student).tolist()
+        chains = Counter(text[first:end] for first, end in pairwise(cuts))
+        correct = np.frombuffer(b"".join(chains), np.uint8).astype(float)
+        start, copies = np.cumsum([0, *map(len, chains)]), np.array([*chains.values()], float)
+        draws = torch.rand(5, self.config.starts, dtype=torch.float64).numpy()
+        typical = self.typical[:, None]
+        found = typical * (0.1 + 1.8 * draws)
+        for _ in range(self.config.iterations):
+            events, chances = expected_counts(start, correct, copies, found)
+            before, found = found, (events + typical) / (chances + 1)
+            found[3:] = found[3:].clip(max=MOST_NOISE)
+            if np.abs(found - before).max() <= self.config.tolerance:
+                break
+
+        def loss(parameters: Floats) -> float:
+            known = np.roll(known_after(start, correct, np.tile(parameters, (len(chains), 1))), 1)
+            known[start[:-1]] = parameters[0]
+            return _log_loss(correct, _chance(known, parameters)) @ copies.repeat(np.diff(start))
+
+        return min(found.T, key=loss)
+
+    def predict(self, answers: Answers) -> Floats:
+        return self.predict_ahead(
+            answers, Asked(answers.student, positions(answers.student), answers.question)
+        )
+
+    def predict_ahead(self, history: Answers, asked: Asked) -> Floats:
+        skills = self.domain.skills
+        row, cell = self.domain.cells_of(history)
+        owner, skill = self.domain.skills_of(asked.question)
+        at = asked.student[owner] * skills + skill, asked.seen[owner]
+        earlier = Earlier(cell, positions(history.student)[row], at)
+        cell, correct = cell[earlier.order], history.correct[row[earlier.order]]
+        start = _starts(cell)
+        after = known_after(start, correct, self.parameters[cell[start[:-1]] % skills])
+        own = self.parameters[skill].T
+        known = np.where(earlier.end > earlier.start, np.append(0, after)[earlier.end], own[0])
+        return np.bincount(owner, _chance(known, own)) / np.bincount(owner)
+
+    def weights(self) -> Weights:
+        return {"parameters": self.parameters}
+
+    def load(self, weights: Weights) -> None:
+        self.parameters = weights["parameters"]
+
+
+def _starts(group: Ids) -> Ids:
+    return np.append(np.flatnonzero(positions(group) == 0), len(group))
+
+
+def _chance(known: Floats, parameters: Floats) -> Floats:
+    guess, slip = parameters[3:]
+    return known * (1 - slip) + (1 - known) * guess
+
+
+def _log_loss(correct: Floats, chance: Floats) -> Floats:
+    return -np.log(np.where(correct, chance, 1 - chance))

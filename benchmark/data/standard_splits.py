@@ -1,0 +1,68 @@
+"""Readers of the data sets that come with the field's standard splits."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmark.data.filters import Filters
+from benchmark.data.log import SAME_ANSWER, AnswerLog
+from benchmark.data.parts import TEST, TRAIN
+
+PYKT_LISTS = {
+    "questions": "question",
+    "concepts": "skill",
+    "responses": "correct",
+    "is_repeat": "further",
+}
+
+
+def _both(train_file: Path, test_file: Path, separator: str = ",") -> pd.DataFrame:
+    files = {TRAIN: train_file, TEST: test_file}
+    return pd.concat(
+        pd.read_csv(file, sep=separator).assign(part=part, source_row=lambda rows: rows.index + 2)
+        for part, file in files.items()
+    )
+
+
+def read_pykt(train_file: Path, test_file: Path) -> AnswerLog:
+    """A row for each student, with a list in each cell and a step for each skill of an answer."""
+    students = _both(train_file, test_file).rename(columns={"uid": "student"})
+    lengths = students["responses"].str.count(",").to_numpy() + 1
+    rows = pd.DataFrame(
+        {
+            name: students[name].to_numpy().repeat(lengths)
+            for name in ("student", "fold", "part", "source_row")
+        }
+        | {
+            role: np.array(",".join(students[column]).split(","), np.int64)
+            for column, role in PYKT_LISTS.items()
+            if column in students
+        }
+    )
+    has_questions = "question" in rows
+    kept = Filters(rows if has_questions else rows.assign(question=rows["skill"], further=0))
+    links = kept.rows[["question", "skill"]].drop_duplicates()
+    kept.drop(kept.rows["further"] == 1, SAME_ANSWER)
+    return replace(kept.finish("", links, ordered=True), has_questions=has_questions)
+
+
+def read_statics(train_file: Path, test_file: Path) -> AnswerLog:
+    names = {"user_id": "student", "item_id": "question", "skill_id": "skill"}
+    rows = _both(train_file, test_file, "\t").rename(columns=names).drop(columns="timestamp")
+    return Filters(rows).finish("", rows, ordered=True)
+
+
+def read_junyi(train_file: Path, test_file: Path) -> AnswerLog:
+    """Each question is its own skill."""
+    names = {"user_id": "student", "exer_id": "question", "score": "correct"}
+    rows = _both(train_file, test_file).rename(columns=names)
+    return Filters(rows).finish("", rows.assign(skill=rows["question"]), ordered=False)
+
+
+def questions_as_skills(log: AnswerLog) -> AnswerLog:
+    """For a model that embeds skills alone, and is to be given the questions' ids."""
+    each = np.arange(log.domain.questions)
+    domain = replace(log.domain, skills=len(each), link_question=each, link_skill=each)
+    return replace(log, domain=domain, skill_names=log.question_ids)
