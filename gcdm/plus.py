@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
+from edugraph_core.averaging import AveragedModel
 from edugraph_core.data import Answers, Domain, Floats, Ids, pieces, ranges
 from edugraph_core.diagnosis import MIN_STEPS
 from edugraph_core.graphs.edges import skill_links
@@ -17,7 +18,7 @@ from edugraph_core.layers.dense import sum_by, take
 from edugraph_core.layers.priors import prior_penalty
 from edugraph_core.linear.effects import question_effects
 from edugraph_core.protocol import LogRange, SearchSpace, require
-from edugraph_core.training import GradientModel, TrainingConfig
+from edugraph_core.training import TrainingConfig
 from gcdm.evidence import DENSE_SKILLS, Histories, Pooled, Pooling
 from gcdm.monotone import MonotoneNetwork
 
@@ -42,6 +43,9 @@ class GCDMPlusConfig(TrainingConfig):
     recency: bool = True
     leave_out: bool = True
     """Train on question effects from which the student's own answers are taken out."""
+    averaged: float = 0.2
+    together_std: float = 0.0
+    """Of a typical question's further ease for each two of its skills; 0 leaves it out."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -59,7 +63,7 @@ class Batch(NamedTuple):
     """In training, which rows these are. Without recency, they are the histories' own."""
 
 
-class GCDMPlus(GradientModel):
+class GCDMPlus(AveragedModel):
     """No parameter belongs to a student, so a new student needs only their answers."""
 
     Config = GCDMPlusConfig
@@ -100,6 +104,8 @@ class GCDMPlus(GradientModel):
         self.slope = nn.Parameter(torch.zeros(domain.questions))
         self.sends = nn.Parameter(torch.randn(2 * domain.questions, config.rank) * 0.03)
         self.receives = nn.Parameter(torch.zeros(domain.questions, config.rank))
+        if config.together_std:
+            self.together = nn.Parameter(torch.zeros(domain.skills, domain.skills))
 
     def given(self, history: Answers, students: int) -> Self:
         model = copy(self)
@@ -170,13 +176,22 @@ class GCDMPlus(GradientModel):
         known = _mean_by(on_skill, answer, size) + self.ease + own * self.scale[0].exp()
         if self.config.rank:
             known = known + self.pair_term(batch, among_evidence)
-        return known, _mean_by(self.typical_logit(ability, skill), answer, size)
+        typical = self.typical_logit(ability, skill)
+        if self.config.together_std:
+            typical = typical + self.over_siblings(
+                self.together.triu(1), take(question, answer), skill
+            )
+        return known, _mean_by(typical, answer, size)
+
+    def over_siblings(self, table: Tensor, question: Tensor, skill: Tensor) -> Tensor:
+        """For each link, the sum of `table[skill, j]` over its question's skills j."""
+        siblings = self.links.into(question)
+        pair = take(skill, siblings.owner) * self.domain.skills + siblings.source
+        return sum_by(take(table.flatten(), pair), siblings.owner, len(skill))
 
     def own_shares(self, pooled: Pooled, question: Tensor, skill: Tensor) -> Tensor:
         """How much an answer to `question` added to each of its student's sums on `skill`."""
-        siblings = self.links.into(question)
-        pair = take(skill, siblings.owner) * self.domain.skills + siblings.source
-        related = sum_by(take(pooled.relatedness.flatten(), pair), siblings.owner, len(skill))
+        related = self.over_siblings(pooled.relatedness, question, skill)
         return pad(related[:, None], (2, 0), value=1.0)
 
     def pair_term(self, batch: Batch, among_evidence: bool) -> Tensor:
@@ -201,6 +216,8 @@ class GCDMPlus(GradientModel):
             (0.5, [network.direct, network.shrink, network.free_direct]),
             (1.0, [self.pooling.closeness, network.output, network.rising, network.free.weight]),
         ]
+        if self.config.together_std:
+            priors.append((self.config.together_std, [self.together]))
         known, typical = (binary_cross_entropy_with_logits(x, correct) for x in self.logits(batch))
         return known + typical / 2 + prior_penalty(priors, len(self.train_answers))
 

@@ -6,11 +6,13 @@ from typing import ClassVar
 import torch
 from torch import Tensor, nn
 
+from edugraph_core.averaging import AveragedModel
 from edugraph_core.data import Answers, Domain
-from edugraph_core.layers.dense import dropout, sum_by, take
+from edugraph_core.layers.dense import dropout, take
 from edugraph_core.layers.priors import prior_penalty
 from edugraph_core.protocol import LogRange, SearchSpace, require
 from edugraph_core.sequences.recurrent import states_before
+from edugraph_core.sequences.skill_means import embedded, mean_over_skills
 from edugraph_core.sequences.steps import Places, Steps
 from edugraph_core.tracing import TracingConfig, TracingModel, reads_asked
 from gckt.features import OUTCOME, QUESTION, TALLY, Features
@@ -27,13 +29,19 @@ class GCKTPlusConfig(TracingConfig):
     times: bool = True
     tallies: bool = True
     lstm: bool = True
+    averaged: float = 0.2
+    rank: int = 0
+    """The width of each question's own vector; 0 leaves it out."""
+    vector_std: float = 0.1
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(min(self.question_std, self.skill_std) > 0, "each std must be above 0")
+        require(
+            min(self.question_std, self.skill_std, self.vector_std) > 0, "each std must be above 0"
+        )
 
 
-class GCKTPlus(TracingModel):
+class GCKTPlus(AveragedModel, TracingModel):
     """A small network on the question, tallies of earlier answers, and an LSTM over them."""
 
     Config = GCKTPlusConfig
@@ -57,9 +65,13 @@ class GCKTPlus(TracingModel):
             times=config.times,
         )
         self.skills = nn.Parameter(torch.randn(domain.skills, config.embedding) * 0.1)
-        self.lstm = nn.LSTM(OUTCOME + 2 * config.embedding, config.width)
+        embedding = config.embedding + config.rank
+        if config.rank:
+            self.questions = nn.Parameter(torch.randn(domain.questions, config.rank) * 0.02)
+            self.bilinear = nn.Linear(config.width, embedding, bias=False)
+        self.lstm = nn.LSTM(OUTCOME + 2 * embedding, config.width)
         known = QUESTION + (3 * TALLY + OUTCOME) * config.tallies
-        self.hidden = nn.Linear(known + config.embedding + config.width * config.lstm, config.width)
+        self.hidden = nn.Linear(known + embedding + config.width * config.lstm, config.width)
         self.output = nn.Linear(known + config.width, 1)
         nn.init.zeros_(self.output.weight)
 
@@ -71,28 +83,33 @@ class GCKTPlus(TracingModel):
         known = [self.tensor(question if is_own else self.features.question(asked))]
         if self.config.tallies:
             of_answers, of_links = map(self.tensor, self.features.past(steps, outcome))
-            known += [of_answers, self.mean(of_links, asked)]
-        skill = self.skill_of(steps)  # [answers, embedding]
-        inputs = [*known, skill if is_own else self.skill_of(asked)]
+            known += [of_answers, mean_over_skills(of_links, asked)]
+        vector = self.vector_of(steps)
+        inputs = [*known, vector if is_own else self.vector_of(asked)]
         if self.config.lstm:
             sign = self.tensor(2 * steps.answers.correct - 1)[:, None]
-            seen = torch.cat([self.tensor(outcome), skill, skill * sign], dim=1)
+            seen = torch.cat([self.tensor(outcome), vector, vector * sign], dim=1)
             states = states_before(self.lstm, steps, seen)  # [answers, width]
             inputs.append(self.drop(states if is_own else take(states, self.tensor(asked.beside))))
         hidden = self.drop(self.hidden(torch.cat(inputs, dim=1)).relu())
-        return self.output(torch.cat([*known, hidden], dim=1))[:, 0]
+        logit = self.output(torch.cat([*known, hidden], dim=1))[:, 0]
+        if self.config.rank and self.config.lstm:
+            logit = logit + (self.bilinear(inputs[-1]) * inputs[-2]).sum(1)
+        return logit
 
-    def mean(self, of_links: Tensor, places: Places) -> Tensor:
-        """[links, columns] to [places, columns]: the mean over each question's skills."""
-        shared = of_links * self.tensor(places.link_share)[:, None]
-        return sum_by(shared, self.tensor(places.link_answer), len(places))
-
-    def skill_of(self, places: Places) -> Tensor:
-        return self.mean(take(self.skills, self.tensor(places.link_skill)), places)
+    def vector_of(self, places: Places) -> Tensor:
+        """[places, embedding + rank]: the mean of its skills' vectors, then the question's own."""
+        skill = embedded(self.skills, places.link_skill, places)
+        if not self.config.rank:
+            return skill
+        return torch.cat([skill, take(self.questions, self.tensor(places.question))], dim=1)
 
     def drop(self, x: Tensor) -> Tensor:
         return dropout(x, self.config.dropout, self.training)
 
     def loss(self, batch: Steps, correct: Tensor) -> Tensor:
-        penalty = prior_penalty([(self.config.skill_std, [self.skills])], len(self.train_answers))
+        priors: list[tuple[float, list[Tensor]]] = [(self.config.skill_std, [self.skills])]
+        if self.config.rank:
+            priors.append((self.config.vector_std, [self.questions]))
+        penalty = prior_penalty(priors, len(self.train_answers))
         return super().loss(batch, correct) + penalty

@@ -147,8 +147,12 @@ MODELS: dict[str, Entry] = {
         "reference",
         "tracing",
     ),
-    "gcdm-plus": Entry("GCDM+ (ours)", "gcdm.plus:GCDMPlus", "ours", mastery=True),
-    "gckt-plus": Entry("GCKT+ (ours)", "gckt.plus:GCKTPlus", "ours", "tracing"),
+    "gcdm-plus": Entry(
+        "GCDM+ (ours)", "gcdm.plus:GCDMPlus", "ours", mastery=True, settings={"together_std": 0.7}
+    ),
+    "gckt-plus": Entry(
+        "GCKT+ (ours)", "gckt.plus:GCKTPlus", "ours", "tracing", settings={"rank": 16}
+    ),
 }
 
 
