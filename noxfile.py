@@ -11,7 +11,7 @@ nox.options.default_venv_backend = "none"
 nox.options.sessions = ["lint", "tests"]
 
 LOCK = "requirements.lock"
-PEERS = "educdm==1.0.1", "pykt-toolkit==0.0.38"
+PEERS = "educdm==1.0.1", "pykt-toolkit==0.0.38", "pybkt==1.4.3"
 
 
 def environment(session: nox.Session, name: str = "shared", *without_dependencies: str) -> Path:
@@ -29,7 +29,9 @@ def environment(session: nox.Session, name: str = "shared", *without_dependencie
         # As constraints, the lock pins what this system needs, and installs nothing else.
         session.run(*install, "--no-compile", "--constraint", LOCK, "--editable", ".[dev]")
         if without_dependencies:
-            session.run(*install, "--no-deps", *without_dependencies)
+            # pyBKT's wheel has no C++, and its source compiles that only where it can see numpy.
+            from_source = "--no-binary", "pybkt", "--no-build-isolation"
+            session.run(*install, "--no-deps", *from_source, *without_dependencies)
         stamp.write_text(digest, "utf-8")
     return python
 

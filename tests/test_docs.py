@@ -96,7 +96,7 @@ def test_the_demo_makes_every_table_and_figure(small_world, cli):
 
 
 def test_the_audit_runs_on_simulated_data(small_world, cli, monkeypatch):
-    monkeypatch.setattr("benchmark.studies.audit.measure.simulate", lambda: simulate(50, 40, 5, 16))
+    monkeypatch.setattr("benchmark.studies.audit.numbers.simulate", lambda: simulate(50, 40, 5, 16))
     chosen = "gcdm,sage,rasch,logistic,gcdm-plus,gckt,gckt-no-time,dkt"
     shown = cli(f"audit --datasets simulated --seeds 0,1 --models {chosen} --out out").out
     assert re.search(r"mastery is per skill +\| does not hold +\| does not hold", shown)

@@ -21,7 +21,9 @@ PYKT_LISTS = {
 def _both(train_file: Path, test_file: Path, separator: str = ",") -> pd.DataFrame:
     files = {TRAIN: train_file, TEST: test_file}
     return pd.concat(
-        pd.read_csv(file, sep=separator).assign(part=part, source_row=lambda rows: rows.index + 2)
+        pd.read_csv(file, sep=separator, dtype=dict.fromkeys(PYKT_LISTS, str)).assign(
+            part=part, source_row=lambda rows: rows.index + 2
+        )
         for part, file in files.items()
     )
 

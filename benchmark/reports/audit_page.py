@@ -14,8 +14,10 @@ from benchmark.studies.selection import Selection
 
 VERDICTS = """\
 A comparison holds if its 95% interval lies above 0, and does not hold if the interval ends below
-0.002. A claim holds if all its comparisons do, and does not if any one does not. "Does not hold"
-means that we find no such gain with our implementation and data, and no more than that."""
+0.002. A published AUC is reached if the interval lies above 0.01 less than it. A claim holds if all
+its comparisons do, and partly holds if some do. "Does not hold" means that we find no such gain
+with our implementation and data, and no more than that."""
+QUESTIONS = "The papers do not make these claims."
 BOARDS = """\
 No twin students, no repeated attempts for diagnosis models, one test set for all seeds, and the
 same number of tuning trials for every model. Seconds are one run's training time on one thread."""
@@ -28,7 +30,9 @@ def render(record: Record, selection: Selection) -> dict[str, str]:
     found, seeds = Tables(record, Scope(selection)), len(selection.seeds)
     if not found.boards and found.contrasts.empty:
         raise UserError("the record has none of the chosen runs of the audit")
-    parts: list[Part] = ["# The audit\n", *_section("## Verdicts", found.verdicts(), VERDICTS)]
+    parts: list[Part] = ["# The audit\n", VERDICTS + "\n"]
+    parts += _section("## The papers' claims", found.verdicts())
+    parts += _section("## Our own questions", found.questions(), QUESTIONS)
     if found.boards:
         parts += [
             "## The fair leaderboard\n",
@@ -48,6 +52,7 @@ def render(record: Record, selection: Selection) -> dict[str, str]:
     return {
         **pages("audit", parts),
         "audit.csv": csv_text(summarise(runs, COLUMNS).query("seeds > 0 or failed > 0")[TIDY]),
+        "claims.csv": csv_text(found.judged_claims),
         "verdicts.csv": csv_text(found.contrasts),
     }
 

@@ -6,16 +6,16 @@ import pandas as pd
 
 from benchmark.data.catalog import DATASETS
 from benchmark.models import registry
+from benchmark.reports.claims import claims_frame, claims_table
 from benchmark.reports.ranked_table import title, with_interval
 from benchmark.reports.table import Table, number, spread
 from benchmark.studies.audit import plan
+from benchmark.studies.audit.measures import MEASURES
 from benchmark.studies.audit.plan import Setting
 from benchmark.studies.audit.scope import OURS, Scope
 from benchmark.studies.audit.study import ABLATIONS, CONTRASTS, LEAKS, RECOVERY
-from benchmark.studies.audit.verdicts import judged, judged_contrasts, overall
+from benchmark.studies.audit.verdicts import judged, judged_contrasts
 from benchmark.studies.record import AUDIT_RUNS, Record
-
-METRICS = {"auc": "AUC", "doa": "DOA", "log_calinski_harabasz": "log Calinski-Harabasz"}
 
 
 def where(dataset: str, split: str) -> str:
@@ -54,17 +54,15 @@ class Tables:
     def claims(self) -> pd.DataFrame:
         return self.contrasts[self.contrasts["claim"] != OURS]
 
+    @cached_property
+    def judged_claims(self) -> pd.DataFrame:
+        return claims_frame(self.claims(), self.record)
+
     def verdicts(self) -> Table:
-        return Table.of(
-            {"Claim": claim}
-            | {
-                column: overall(own)
-                if len(own := rows["verdict"][rows["protocol"] == protocol])
-                else "-"
-                for protocol, column in (("paper", "Paper's protocol"), ("fair", "Fair protocol"))
-            }
-            for claim, rows in self.claims().groupby("claim", sort=False)
-        )
+        return claims_table(self.judged_claims, ours=False)
+
+    def questions(self) -> Table:
+        return claims_table(self.judged_claims, ours=True)
 
     def comparisons(self, rows: pd.DataFrame) -> Table:
         return Table.of(
@@ -72,8 +70,8 @@ class Tables:
                 "Protocol": row.protocol,
                 "Data": where(row.dataset, row.split),
                 "Model": title(row.model),
-                "Rival": "its mean over skills" if row.metric == "doa" else title(row.rival),
-                f"Difference in {METRICS[row.metric]}": with_interval(row),
+                "Rival": MEASURES[row.metric].level or title(row.rival),
+                f"Difference in {MEASURES[row.metric].title}": with_interval(row),
                 "Seeds": row.seeds,
                 "Verdict": row.verdict,
             }
@@ -81,7 +79,7 @@ class Tables:
         )
 
     def margins(self) -> Table:
-        """Our models against the best other diagnosis model, and against each tracing model."""
+        """Our models against the three best others of each leaderboard."""
         ours = self.contrasts[self.contrasts["claim"] == OURS]
         return Table.of(
             {
@@ -90,10 +88,8 @@ class Tables:
                 "Rival": title(row.rival),
                 "Difference in AUC": with_interval(row),
             }
-            for (_, _, split), rows in ours.groupby(["model", "dataset", "split"], sort=False)
-            for row in rows.nsmallest(
-                len(rows) if split == "student" else 1, "difference"
-            ).itertuples()
+            for _, rows in ours.groupby(["model", "dataset", "split"], sort=False)
+            for row in rows.nsmallest(3, "difference").itertuples()
         )
 
     def _rows(self, name: str) -> pd.DataFrame:

@@ -44,7 +44,9 @@ REPORTS = {
     report.study.name: report
     for report in (
         *PAPERS,
-        Report(AUDIT, audit_page.render, audit_page.draw, ["audit.png", "verdicts.csv"]),
+        Report(
+            AUDIT, audit_page.render, audit_page.draw, ["audit.png", "claims.csv", "verdicts.csv"]
+        ),
         Report(STANDARD, standard_page.render),
     )
 }

@@ -11,7 +11,7 @@ from benchmark.reports import speed, standard_page
 from benchmark.reports.audit_tables import Tables
 from benchmark.reports.table import number
 from benchmark.studies.audit.scope import Scope
-from benchmark.studies.audit.study import LEAKS
+from benchmark.studies.audit.study import LEAKS, SPLIT_SPREAD
 from benchmark.studies.record import AUDIT_RUNS, CELL, RUNS, Record, recorded_runs
 from benchmark.studies.selection import Selection
 
@@ -34,6 +34,8 @@ def lookup(record: Record, key: str) -> str:
             rows = record[LEAKS]
             chosen = rows["leak"].str.contains(word) & rows["model"].str.startswith(model)
             return number(rows["difference"][chosen].item())
+        case ["split-spread"]:
+            return number(record[SPLIT_SPREAD]["auc"].std())
         case ["minutes", name]:
             runs = record[name]
             if name == AUDIT_RUNS:  # beyond the papers' runs

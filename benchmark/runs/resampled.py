@@ -12,12 +12,17 @@ Sampler = Callable[[Result], Floats]
 """Gives the metric as it is, and then on each resample."""
 
 
-def auc_on(result: Result, rows: Ids, chance: Floats) -> Floats:
-    """Students are resampled, or questions where it is questions that were held out."""
-    answers, domain = result.spec.log.answers[rows], result.spec.log.domain
+def resampled_units(result: Result, rows: Ids) -> tuple[Ids, int]:
+    """Each row's student, or its question where those were held out, and how many there are."""
+    answers, domain = result.spec.log.answers, result.spec.log.domain
     if result.spec.split.name == "cold-question":
-        return auc_samples(answers.correct, chance, answers.question, domain.questions)
-    return auc_samples(answers.correct, chance, answers.student, domain.students)
+        return answers.question[rows], domain.questions
+    return answers.student[rows], domain.students
+
+
+def auc_on(result: Result, rows: Ids, chance: Floats) -> Floats:
+    correct = result.spec.log.answers.correct[rows]
+    return auc_samples(correct, chance, *resampled_units(result, rows))
 
 
 def resampled_auc(result: Result) -> Floats:

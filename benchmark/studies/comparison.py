@@ -24,8 +24,11 @@ from benchmark.runs.spec import RunSpec, model_label
 from benchmark.studies.evaluation import seeded_specs
 from benchmark.studies.record import OPTIONS
 
-DEFAULT_MODELS = "irt", "mirt", "dina", "ncdm", "sage", "gcdm", "gcdm-plus", "dkt", "gckt-plus"
-"""RCD, GKT and GCKT take many times as long, so they run only when named."""
+DEFAULT_MODELS = (
+    "irt", "mirt", "dina", "ncdm", "kancd", "sage", "gcdm", "gcdm-plus",
+    "bkt", "pfa", "best-lr", "dkt", "simplekt", "gckt-plus",
+)  # fmt: skip
+"""The others take longer or are variants of these, and run only when named."""
 REFERENCES = "question-mean", "rasch", "logistic", "history-logistic"
 DIFFERENCE_COLUMNS = ["model", "dataset", "against", "difference", "low", "high", "p", "seeds"]
 

@@ -1,5 +1,6 @@
 """The papers' results tables, as declarations."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -109,3 +110,12 @@ class Settings(Study):
 
 
 GCKT_TABLE1 = Settings()
+
+
+def published_auc(model: str, dataset: str, split: str) -> float:
+    """NaN where the papers give none."""
+    for table in (TABLE2, TABLE3, GCKT_TABLE2):
+        if table.split == split and model in table.paper and dataset in table.paper_datasets:
+            column = table.paper_datasets.index(dataset) * len(table.metrics)
+            return table.paper[model][column + table.metrics.index("auc")]
+    return math.nan

@@ -56,7 +56,7 @@ class Record:
 
 def recorded_runs(record: Record) -> pd.DataFrame:
     """The papers' runs, then the audit's and the standard tables', each once."""
-    every = [record[name] for name in RUN_FILES if name == RUNS or name in record]
+    every = [record[name] for name in RUN_FILES if name in record] or [record[RUNS]]
     return pd.concat(every, ignore_index=True).drop_duplicates([*CELL, "seed"])
 
 

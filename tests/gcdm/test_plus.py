@@ -10,7 +10,7 @@ from benchmark.data.simulated import simulate
 from benchmark.data.splits import Split
 from benchmark.runs.fitting import fit_and_predict
 from benchmark.runs.spec import RunSpec
-from benchmark.studies.audit.measure import within_student_correlation
+from benchmark.studies.audit.numbers import within_student_correlation
 from edugraph_core.linear.effects import question_effects
 from gcdm.plus import Batch, GCDMPlus, GCDMPlusConfig
 

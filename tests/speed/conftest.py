@@ -11,5 +11,6 @@ def isolated():
 @pytest.fixture(scope="session")
 def logs():
     return {
-        name: load_dataset(name) for name in ("assist0910", "assist2017", "assist2009", "cloze")
+        name: load_dataset(name)
+        for name in ("assist0910", "assist2017", "assist2009", "cloze", "assist2009-pykt")
     }

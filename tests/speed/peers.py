@@ -6,8 +6,10 @@ import io
 import sys
 import types
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
+import pandas as pd
 import torch
 from torch.nn.functional import binary_cross_entropy, binary_cross_entropy_with_logits, one_hot
 from torch.nn.utils.rnn import pad_sequence
@@ -35,7 +37,7 @@ def educdm(name, ours, steps, loader=True):
     train = ours.train_answers[np.random.default_rng(0).permutation(len(ours.train_answers))]
     train = train[: steps * size]
     columns = [torch.tensor(x) for x in (train.student, train.question, train.correct)]
-    if name in ("dina", "ncdm"):
+    if name in ("dina", "ncdm", "kancd"):
         columns.insert(2, per_edge.q_matrix(domain)[train.question].float())
     data = DataLoader(TensorDataset(*columns), size, shuffle=True)
     data = data if loader else list(data)
@@ -50,12 +52,25 @@ def educdm(name, ours, steps, loader=True):
             lambda m: m.DINA(domain.students, domain.questions, domain.skills),
         ),
         "ncdm": ("NCDM/NCDM", lambda m: m.NCDM(domain.skills, domain.questions, domain.students)),
+        "kancd": (
+            "KaNCD/KaNCD",
+            lambda m: m.KaNCD(
+                exer_n=domain.questions,
+                student_n=domain.students,
+                knowledge_n=domain.skills,
+                dim=ours.config.width,
+            ),
+        ),
     }[name]
     model = build(load("EduCDM", Path(file)))
 
     def run():
         with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-            model.train(data, epoch=1)
+            if name == "kancd":
+                model.eval = lambda *_: (0, 0)  # its `train` would score a validation set too
+                model.train(data, None, epoch_n=1)
+            else:
+                model.train(data, epoch=1)
 
     return run
 
@@ -76,28 +91,62 @@ def pykt(name, ours, steps):
     """pyKT's network on ready batches, padded to their longest history, one skill an answer."""
     domain, config, train = ours.domain, ours.config, ours.train_answers
     first_skill = domain.link_skill[np.searchsorted(domain.link_question, train.question)]
+    rows = torch.tensor(np.stack([first_skill, train.correct.astype(int), train.question + 1], 1))
     lengths = np.unique(train.student, return_counts=True)[1].tolist()
-    histories = torch.tensor(np.stack([first_skill, train.correct.astype(int)], 1)).split(lengths)
+    histories = [part for whole in rows.split(lengths) for part in whole.split(config.window)]
     batches = []
     for chosen in torch.randperm(len(histories)).split(config.batch_size)[:steps]:
-        skill, correct = pad_sequence([histories[i] for i in chosen], True, -1).unbind(2)
-        batches.append((skill.clamp(min=0), correct.clamp(min=0), skill[:, 1:] >= 0))
-    module = load("pykt", Path("models", name))
+        padded = pad_sequence([histories[i] for i in chosen], True, -1)
+        batches.append((*padded.clamp(min=0).unbind(2), padded[:, 1:, 0] >= 0))
+    module, skills, width = load("pykt", Path("models", name)), domain.skills, config.width
     if name == "dkt":
-        network = module.DKT(domain.skills, config.width)
+        network = module.DKT(skills, width)
+    elif name == "dkvmn":
+        network = module.DKVMN(skills, width, config.slots, config.dropout)
+    elif name == "sakt":
+        network = module.SAKT(
+            skills, config.window, width, config.heads, config.dropout, config.blocks
+        )
+    elif name == "akt":
+        sizes = {"d_ff": width, "final_fc_dim": 2 * width, "num_attn_heads": config.heads}
+        network = module.AKT(
+            skills, domain.questions, width, config.blocks, config.dropout, **sizes
+        )
     else:
         graph = torch.tensor(ours.counted["adjacency"]).float()
-        network = module.GKT(domain.skills, config.width, config.embedding, "transition", graph)
+        network = module.GKT(skills, width, config.embedding, "transition", graph)
 
-    def loss(skill, correct, scored):
+    def loss(skill, correct, question, scored):
+        penalty = 0
         if name == "dkt":
             every_skill = network(skill[:, :-1], correct[:, :-1])
-            chance = (every_skill * one_hot(skill[:, 1:], domain.skills)).sum(-1)
+            chance = (every_skill * one_hot(skill[:, 1:], skills)).sum(-1)
+        elif name == "dkvmn":
+            chance = network(skill, correct)[:, 1:]
+        elif name == "sakt":
+            chance = network(skill[:, :-1], correct[:, :-1], skill[:, 1:])
+        elif name == "akt":
+            chance, penalty = network(skill, correct, question)
+            chance = chance[:, 1:]
         else:
             chance = network(skill, correct)
-        return binary_cross_entropy(chance[scored], correct[:, 1:][scored].float())
+        return binary_cross_entropy(chance[scored], correct[:, 1:][scored].float()) + penalty
 
     return stock_loop(network, batches, loss)
+
+
+def pybkt(ours):
+    """A whole fit of the same chains, from as many starts, by its compiled build."""
+    # On import it tries out scikit-learn's private functions, and one of them now raises.
+    with mock.patch("sklearn.metrics._classification", object()):
+        from pyBKT.fit import E_step  # noqa: F401 (its far slower Python build has none)
+        from pyBKT.models import Model
+
+    train = ours.train
+    row, skill = ours.domain.skills_of(train.question)
+    columns = {"user_id": train.student[row], "correct": train.correct[row].astype(int)}
+    frame = pd.DataFrame(columns | {"order_id": row, "skill_name": [f"s{k}" for k in skill]})
+    return lambda: Model(seed=0, num_fits=ours.config.starts, parallel=False).fit(data=frame)
 
 
 def transcription(name, ours, steps, sparse=False):

@@ -9,6 +9,7 @@ from benchmark.data.splits import Split
 from benchmark.models import registry
 from benchmark.models.seeding import seeded
 from benchmark.runs.spec import RunSpec
+from edugraph_core.protocol import without_validation
 from edugraph_core.training import Trainer
 
 NAIVE = "naive reference"
@@ -30,13 +31,22 @@ RIVALS = {
     "rcd": {NAIVE: (peers.transcription, 1)},
     "dkt": {"pyKT": (peers.pykt, 12)},
     "gkt": {"pyKT": (peers.pykt, 2)},
+    "kancd": {name: (make, 12) for name, (make, _) in EDUCDM.items()},
+    "dkvmn": {"pyKT": (peers.pykt, 1)},
+    "sakt": {"pyKT": (peers.pykt, 2)},
+    "akt": {"pyKT": (peers.pykt, 1)},
 }
 """For each model, its rivals and how many of an epoch's steps to time for each."""
 DATA = {"diagnosis": ("assist0910", "assist2017"), "tracing": ("assist2009", "cloze")}
+OWN_DATA = {"kancd": ("assist0910",)} | dict.fromkeys(
+    ("dkvmn", "sakt", "akt"), ("assist2009-pykt",)
+)
+OUR_STEPS = {"dkvmn": 8, "sakt": 8, "akt": 3}
+"""At pyKT's widths a whole epoch is too long to time."""
 CASES = [
     (model, dataset, rival)
     for model, rivals in RIVALS.items()
-    for dataset in DATA[registry.entry(model).kind]
+    for dataset in OWN_DATA.get(model, DATA[registry.entry(model).kind])
     for rival in ("ours", *rivals)
 ]
 
@@ -52,6 +62,9 @@ def test_epoch(benchmark, logs, model, dataset, rival):
             trainer, steps = Trainer(ours), len(batches)
             trainer.step(*batches[0])
             run = trainer.epoch
+            if model in OUR_STEPS:
+                steps = OUR_STEPS[model]
+                run = lambda: [trainer.step(*batch) for batch in batches[:steps]]  # noqa: E731
         else:
             make, steps = RIVALS[model][rival]
             steps = min(steps, len(batches))
@@ -61,3 +74,15 @@ def test_epoch(benchmark, logs, model, dataset, rival):
             model=model, dataset=dataset, peer=rival, scale=len(batches) / steps
         )
         benchmark.pedantic(run, rounds=6 if model == "dkt" else 2)
+
+
+@pytest.mark.parametrize("rival", ["ours", "pyBKT"])
+def test_bkt_fit(benchmark, logs, rival):
+    job = RunSpec("bkt", logs["assist2009"], Split("student"), 0).job()
+    with seeded(0):
+        ours = job.build()
+        fit = partial(ours.fit, without_validation(), "cpu")
+        fit()
+        benchmark.group = "bkt on assist2009"
+        benchmark.extra_info.update(model="bkt", dataset="assist2009", peer=rival, scale=1)
+        benchmark.pedantic(fit if rival == "ours" else peers.pybkt(ours), rounds=1)

@@ -9,6 +9,7 @@ from benchmark.models import registry
 from benchmark.models.settings import parse_model
 from benchmark.runs.spec import RunSpec
 from benchmark.studies.audit import plan
+from benchmark.studies.audit.claims import CLAIMS, PUBLISHED
 from benchmark.studies.audit.plan import Setting
 from benchmark.studies.selection import Selection
 
@@ -46,7 +47,7 @@ class Scope:
     def contrasts(self) -> list[Contrast]:
         found = [
             Contrast(claim.text, claim.metric, *pair, setting)
-            for claim in plan.CLAIMS
+            for claim in CLAIMS
             for setting in claim.settings
             for pair in claim.pairs
             if setting.protocol == "paper"
@@ -63,6 +64,7 @@ class Scope:
             for contrast in found
             if self.has(contrast.model, contrast.rival)
             and (setting := self.place(contrast.setting))
+            and (contrast.metric != PUBLISHED or setting == contrast.setting)
         )
         return list(dict.fromkeys(placed))
 
@@ -102,3 +104,10 @@ class Scope:
     def recovery_runs(self) -> list[RunSpec]:
         setting = Setting("simulated", "random", "fair")
         return [spec for m in plan.RECOVERY if self.has(m) for spec in self.specs(m, setting)]
+
+    def split_spread_runs(self) -> list[RunSpec]:
+        model, setting, times = plan.SPLIT_SPREAD
+        if not self.has(model) or self.place(setting) != setting:
+            return []
+        specs = self.specs(model, setting)
+        return [replace(specs[0], seed=seed) for seed in range(times * len(specs))]

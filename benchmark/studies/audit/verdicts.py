@@ -1,11 +1,13 @@
 """From recorded differences to intervals and verdicts."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import pandas as pd
 
 from benchmark.scoring.paired import FAILS, HOLDS, UNCLEAR, Difference
-from benchmark.studies.audit.scope import OURS
+from benchmark.studies.audit.measures import MEASURES
+
+PARTLY = "partly holds"
 
 
 def judged(rows: pd.DataFrame, comparisons: pd.Series) -> pd.DataFrame:
@@ -15,24 +17,26 @@ def judged(rows: pd.DataFrame, comparisons: pd.Series) -> pd.DataFrame:
         zip((Difference(*row) for row in rows[names].to_numpy()), comparisons, strict=True)
     )
     ends = [difference.interval(count) for difference, count in pairs]
+    allowances = [MEASURES[metric].allowance for metric in rows.get("metric", ["auc"] * len(rows))]
     return rows.assign(
         comparisons=comparisons,
         low=[round(low, 5) for low, _ in ends],
         high=[round(high, 5) for _, high in ends],
-        verdict=[difference.verdict(count) for difference, count in pairs],
+        verdict=[
+            replace(found, difference=found.difference + allowance).verdict(count)
+            for (found, count), allowance in zip(pairs, allowances, strict=True)
+        ],
     )
 
 
 def judged_contrasts(rows: pd.DataFrame) -> pd.DataFrame:
-    """The correction covers a family: the claims under one protocol, or our models' margins."""
-    family = rows.groupby([rows["protocol"], rows["claim"] == OURS])["claim"]
-    return judged(rows, family.transform("size"))
+    """The correction covers the comparisons of one claim under one protocol."""
+    return judged(rows, rows.groupby(["protocol", "claim"])["claim"].transform("size"))
 
 
-def overall(verdicts: pd.Series) -> str:
-    """A claim holds if all of its comparisons do, and does not if any one does not."""
-    verdict = (
-        HOLDS if (verdicts == HOLDS).all() else FAILS if (verdicts == FAILS).any() else UNCLEAR
-    )
-    tally = f" ({(verdicts == HOLDS).sum()} of {len(verdicts)} hold)" if len(verdicts) > 1 else ""
-    return verdict + tally
+def overall(verdicts: pd.Series, most: bool = False) -> str:
+    """A claim holds if all its comparisons do or, for a claim about `most`, over half of them."""
+    share = (verdicts == HOLDS).mean()
+    if share == 1 or (most and share > 0.5):
+        return HOLDS
+    return PARTLY if share else FAILS if (verdicts == FAILS).any() else UNCLEAR

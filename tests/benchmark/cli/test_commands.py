@@ -1,8 +1,11 @@
 import json
+import math
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +16,7 @@ import benchmark
 from benchmark.data.splits import Split
 from benchmark.runs.fitting import fit_and_predict
 from benchmark.runs.spec import RunSpec
+from benchmark.runs.tuning import Search
 
 from support.files import FIXTURES, PLUGIN, answer_table, save
 
@@ -124,6 +128,27 @@ def test_a_preset_saved_by_the_first_release_is_still_found_and_used():
         json.loads(preset.read_text("utf-8"))["settings"].items()
         <= json.loads(row["settings"]).items()
     )
+
+
+def test_a_large_batch_is_judged_against_as_few_steps_of_the_others():
+    search = Search(RunSpec("irt", benchmark.load(answer_table()), Split("random"), 0))
+    summary = {"scores": [0.6, 0.7, 0.65], "settings": {"batch_size": 1024}, "pruned": False}
+    search.results = [SimpleNamespace(error="", summary=summary)]
+    bars = {
+        size: search.median_curve(replace(search.base, tuned={"batch_size": size, "epochs": 8}))
+        for size in (256, 1024, 4096)
+    }
+    assert bars[256] == bars[1024] == (-math.inf,) * 4 + (0.7,) * 4
+    assert bars[4096] == (-math.inf,) * 4 + (0.6, 0.6, 0.6, 0.7)
+
+
+def test_the_time_ablation_differs_from_tuned_gckt_in_time_alone():
+    log = benchmark.load(answer_table())
+    full, ablated = (
+        RunSpec(model, log, Split("student"), 0).with_preset("tuned").settings
+        for model in ("gckt", "gckt-no-time")
+    )
+    assert ablated == full | {"time": "none"} != full
 
 
 def test_a_poor_trial_is_pruned():

@@ -148,3 +148,15 @@ def test_text_stays_text_in_every_format():
     names = pd.DataFrame({"name": ["=1+1", "@x", "-2+3", "'=1+1", "-7", "plain"], "value": -1.5})
     cells = [line.split(",")[0] for line in csv_text(names).splitlines()[1:]]
     assert cells == ["'=1+1", "'@x", "'-2+3", "''=1+1", "-7", "plain"]
+
+
+def test_fast_tables_say_so_and_never_enter_the_record(cli, record):
+    assert "the `fast` preset, whose" in cli(f"table2 {CHOSEN} --seeds 0 --preset fast --out a").out
+    (run,) = pd.read_csv("a/runs.csv").itertuples()
+    assert (run.preset, run.test_set, '"batch_size": 256' in run.settings) == (
+        "fast",
+        "redrawn",
+        False,
+    )
+    assert "no runs of the fast" in cli(f"table2 {CHOSEN} --preset fast --record", code=2).err
+    assert "no fast preset" in cli("audit --preset fast", code=2).err

@@ -2,51 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from benchmark.data.simulated import simulate
-from benchmark.runs.resampled import Resampler, Sampler, auc_on, resampled_auc
+from benchmark.runs.resampled import Resampler, auc_on
 from benchmark.runs.result import Result
 from benchmark.runs.runner import Runner
-from benchmark.scoring.clusters import cluster_scores
-from benchmark.scoring.metrics import doa_samples
-from benchmark.scoring.paired import Difference, bootstrap_counts
+from benchmark.scoring.paired import Difference
+from benchmark.studies.audit.measures import MEASURES
 from benchmark.studies.audit.scope import Scope
-from benchmark.studies.figure_numbers import clustered_questions
 from edugraph_core.data import Floats
-
-
-def resampled_clusters(result: Result) -> Floats:
-    """Log Calinski-Harabasz, so that a difference is a ratio. Questions are resampled."""
-    points, _, skill = clustered_questions(result)
-    counts = bootstrap_counts(len(points)).T
-    return np.log([cluster_scores(points, skill, c)["calinski_harabasz"] for c in counts])
-
-
-def resampled_doa(result: Result, *, of_mean: bool = False) -> Floats:
-    log, mastery = result.spec.log, result.model().mastery()
-    answers, counts = log.answers[result.outcome().rows], bootstrap_counts(log.domain.students)
-    answer, skill = log.domain.skills_of(answers.question)
-    student = answers.student[answer]
-    mastery = mastery.mean(1, dtype=np.float64)[student] if of_mean else mastery[student, skill]
-    return np.concatenate(
-        [
-            doa_samples(mastery, answers, log.domain, part)
-            for part in np.array_split(counts, 4, axis=1)
-        ]
-    )
-
-
-SAMPLERS: dict[str, tuple[Sampler, Sampler]] = {
-    "auc": (resampled_auc, resampled_auc),
-    "log_calinski_harabasz": (resampled_clusters, resampled_clusters),
-    "doa": (resampled_doa, partial(resampled_doa, of_mean=True)),
-}
-"""For each metric, how the model is measured and how its rival is."""
 
 
 def _rounded(difference: Difference) -> dict[str, Any]:
@@ -57,7 +25,9 @@ def contrast_rows(scope: Scope, runner: Runner) -> Iterator[dict[str, Any]]:
     resampler = Resampler()
     for claim, metric, model, rival, setting in scope.contrasts():
         ours, theirs = (runner.run(scope.specs(label, setting)) for label in (model, rival))
-        difference = resampler.difference(ours, theirs, SAMPLERS[metric])
+        measure = MEASURES[metric]
+        samplers = measure.of_model, measure.of_level or measure.of_model
+        difference = resampler.difference(ours, theirs, samplers)
         names = {"claim": claim, "metric": metric, "model": model, "rival": rival}
         yield names | setting._asdict() | _rounded(difference)
 
