@@ -10,7 +10,7 @@ from benchmark.cli import kept_model, one_model, own_data, papers
 from benchmark.messages import UserError, note
 
 app = Typer(
-    help="A reproducibility benchmark for student models.",
+    help="A benchmark and toolkit for student models.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
