@@ -69,10 +69,10 @@ TABLES = [
         "statics",
         _TRACING,
         {"pfa": 0.69, "best-lr": 0.82, "dkt": 0.83, "sakt": 0.81},
-        "Gervet et al.'s test students, with a tenth of the others for validation. DKT, DKT+, "
-        "DKVMN and SAKT get question ids in place of skills.",
+        "Gervet et al.'s test students, with a tenth of the others for validation. DKT and SAKT "
+        "get question ids in place of skills.",
         "Published figures are from the README of Gervet et al.'s (2020) repository.",
-        by_question=("dkt", "dkt-plus", "dkvmn", "sakt"),
+        by_question=("dkt", "sakt"),
     ),
     StandardTable(
         "junyi",
