@@ -21,6 +21,8 @@ from edugraph_core.protocol import without_validation
 
 QUICK = {"lr": 0.02, "epochs": 8, "patience": 8}
 """Settings, where a model has them, under which it should learn a small log in a second."""
+WIDE = 128
+"""A network of this width or more would diverge at that rate, and gets a tenth of it."""
 
 
 class Contract:
@@ -31,10 +33,14 @@ class Contract:
         self.tracing = self.entry.kind == "tracing"
         own = full_settings(model, changes)
         quick = QUICK | ({"batch_size": 36} if self.tracing else {})
+        quick["lr"] /= 10 if own.get("width", 0) >= WIDE else 1
         settings = own | {name: x for name, x in quick.items() if name in own} | dict(changes)
         self.config = self.kind.Config(**settings)
         self.brief = self.kind.Config(**settings | ({"epochs": 1} if "epochs" in own else {}))
-        log = simulate(students=200, questions=40, skills=4, answers=20, seed=1).log
+        students = 200
+        while students in (x for name, x in settings.items() if name != "window"):
+            students += 1  # or an axis of that width would look like one of students
+        log = simulate(students=students, questions=40, skills=4, answers=20, seed=1).log
         self.answers, self.domain = log.answers, log.domain
         self.part = Split("student" if self.tracing else "random").parts(log, 0)
         self.test, self.train = self.part == TEST, log.answers[self.part == TRAIN]

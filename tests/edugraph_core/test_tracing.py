@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 from benchmark.data.simulated import simulate
 from benchmark.data.splits import Split
 from benchmark.models import registry
-from benchmark.models.settings import model_class
+from benchmark.models.settings import full_settings, model_class
 from benchmark.runs.fitting import fit_and_predict
 from benchmark.runs.spec import RunSpec
 from edugraph_core.data import Answers
@@ -54,7 +54,7 @@ def test_two_skill_coin_flips_stay_at_chance(name):
         answers=replace(log.answers, correct=flips),
         domain=replace(log.domain, link_question=question, link_skill=skill),
     )
-    changes = {} if name == "history-logistic" else {"epochs": 3, "batch_size": 16}
+    changes = {"epochs": 3, "batch_size": 16} if "epochs" in full_settings(name, {}) else {}
     job = RunSpec(name, log, Split("student"), 0, changes=changes).job()
     outcome = fit_and_predict(job)
     assert roc_auc_score(flips[outcome.rows], outcome.chance) == pytest.approx(0.5, abs=0.07)

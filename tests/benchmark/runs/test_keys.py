@@ -40,14 +40,14 @@ def copy_the_source():
         shutil.copytree(PACKAGE.parent / package, package, ignore=shutil.ignore_patterns("__py*"))
 
 
-def test_editing_dkt_retrains_dkt_alone():
+def test_editing_dkt_retrains_dkt_and_its_subclass_alone():
     copy_the_source()
     before = set(python("-c", KEYS).stdout.splitlines())
     edit("baselines/tracing/dkt.py", "config.embedding)", "config.embedding, max_norm=9)")
     edit("benchmark/data/splits.py", "DEFAULT_SUPPORT = 5", "DEFAULT_SUPPORT = 6")
     edit("benchmark/models/registry.py", '"IRT"', '"Item response"')
     after = set(python("-c", KEYS).stdout.splitlines())
-    assert [line.split()[0] for line in after - before] == ["dkt"]
+    assert sorted(line.split()[0] for line in after - before) == ["dkt", "dkt-plus"]
 
 
 def test_a_new_metric_is_computed_from_the_stored_predictions():

@@ -106,7 +106,7 @@ def test_the_table_stands_beside_the_published_figures_and_is_checked(cli, log):
     expected = area.mean(), area.std(), 2, 0.7541, area.mean() - 0.7541
     assert tuple(cell.iloc[1:]) == pytest.approx(expected, abs=1e-5)
     assert cli(f"standard {chosen} --recorded").out == shown
-    assert "Retrained 2 recorded runs: 0 differences" in cli("check").out
+    assert "Retrained 2 recorded runs: 0 differences" in cli(f"check --results {files.RECORD}").out
 
 
 def test_twins_in_training_are_left_out_of_a_second_figure(cli, log):
