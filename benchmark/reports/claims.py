@@ -44,13 +44,13 @@ def _listed(names: Sequence[str], last: str) -> str:
 
 def _gaps(rows: pd.DataFrame) -> str:
     gaps = (
-        f"{number(r.difference, 3, '+')} on {DATASETS[r.dataset].title}" for r in rows.itertuples()
+        f"{DATASETS[r.dataset].title} {number(r.difference, 3, '+')}" for r in rows.itertuples()
     )
     return ", ".join(gaps)
 
 
 def _exceptions(rows: pd.DataFrame) -> str:
-    """Such as "beats DINA and MIRT; not RCD, nor IRT on ASSIST2017". Nothing, if all agree."""
+    """Such as "beats DINA; does not beat RCD, nor on ASSIST2017 IRT". Nothing, if all agree."""
     if rows["verdict"].nunique() == 1:
         return ""
     one_model, one_rival = (rows[side].nunique() == 1 for side in ("model", "rival"))
@@ -62,24 +62,23 @@ def _exceptions(rows: pd.DataFrame) -> str:
         return f"{title(row.model)} over {title(row.rival)}"
 
     rows = rows.assign(name=[name(row) for row in rows.itertuples()])
-    words = {
-        HOLDS: ("beats" if beats else "holds for", " and "),
-        FAILS: ("not", ", nor "),
-        UNCLEAR: ("unclear against" if beats else "unclear for", " and "),
+    leads = {
+        HOLDS: "beats" if beats else "holds for",
+        FAILS: "does not beat" if beats else "fails for",
+        UNCLEAR: "unclear against" if beats else "unclear for",
     }
     parts = []
-    for found, (lead, last) in words.items():
+    for found, lead in leads.items():
         own = rows[rows["verdict"] == found].groupby("name", sort=False)["dataset"].agg(tuple)
+        either, further = (" or ", ", nor ") if beats and found == FAILS else (" and ", ", and ")
         groups = []
         for datasets, names in sorted(own.groupby(own, sort=False), key=lambda g: -len(g[0])):
-            where = (
-                ""
-                if len(datasets) == rows["dataset"].nunique()
-                else f" on {DATASETS[datasets[0]].title}"
-            )
-            groups.append(_listed(list(names.index), " or " if found == FAILS else " and ") + where)
+            listed, where = _listed(list(names.index), either), f"on {DATASETS[datasets[0]].title}"
+            if len(datasets) < rows["dataset"].nunique():
+                listed = f"{where} {listed}" if groups else f"{listed} {where}"
+            groups.append(listed)
         if groups:
-            parts.append(f"{lead} {_listed(groups, last if found == FAILS else ', and ')}")
+            parts.append(f"{lead} {further.join(groups)}")
     return "; ".join(parts)
 
 

@@ -53,8 +53,8 @@ def test_exceptions_are_named_and_a_stronger_baseline_is_given_as_the_cause():
     claims = judged("GCDM beats the diagnosis baselines", differences, areas)
     (row,) = claims.itertuples()
     assert (row.source, row.verdict) == ("GCDM 5.3.2, Table 2", "partly holds")
-    assert (
-        row.detail == "beats MIRT and DINA, and IRT on ASSIST0910; not RCD, nor IRT on ASSIST2017"
+    assert row.detail == (
+        "beats MIRT and DINA, and on ASSIST0910 IRT; does not beat RCD, nor on ASSIST2017 IRT"
     )
     assert row.note.endswith("IRT and RCD stronger than the paper does, by up to 0.049 AUC")
     assert (len(claims_table(claims, ours=False).rows), claims_table(claims, ours=True).rows) == (
