@@ -115,7 +115,7 @@ def claims_table(claims: pd.DataFrame, *, ours: bool) -> Table:
     """The papers' claims, or our own questions."""
 
     def cell(row: Any) -> str:
-        return row.verdict + f": {row.detail}" * bool(row.detail)
+        return row.verdict + f" ({row.detail})" * bool(row.detail)
 
     return Table.of(
         ({"Our question": text} if ours else {"Claim": text, "Source": rows["source"].iloc[0]})
