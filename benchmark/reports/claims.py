@@ -71,7 +71,7 @@ def _exceptions(rows: pd.DataFrame) -> str:
     for found, lead in leads.items():
         own = rows[rows["verdict"] == found].groupby("name", sort=False)["dataset"].agg(tuple)
         either, further = (" or ", ", nor ") if beats and found == FAILS else (" and ", ", and ")
-        groups = []
+        groups: list[str] = []
         for datasets, names in sorted(own.groupby(own, sort=False), key=lambda g: -len(g[0])):
             listed, where = _listed(list(names.index), either), f"on {DATASETS[datasets[0]].title}"
             if len(datasets) < rows["dataset"].nunique():
