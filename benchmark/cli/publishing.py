@@ -41,9 +41,10 @@ def publish(
     if not chosen:
         models = dict.fromkeys(model for report in reports for model in report.study.models)
         datasets = dict.fromkeys(name for report in reports for name in report.study.datasets)
+        simulated = Selection(datasets=["simulated"])
         raise UserError(
             f"nothing to do; choose data sets from: {', '.join(datasets)}"
-            + ", simulated" * (reports[0].study.name != "standard")
+            + ", simulated" * any(report.study.applies(simulated) for report in reports)
             + (f"; and models from: {', '.join(models)}" if models else "")
         )
     if destination.record and (set(selection.datasets) & {"simulated"} or not _built_in(selection)):
