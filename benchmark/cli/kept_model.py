@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from benchmark.cli import options
+from benchmark.cli.reading import reading_options
 from benchmark.data.readers.options import Reading
 from benchmark.messages import UserError, note
 from benchmark.models import registry
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 Folder = Annotated[Path, Argument(help="A folder that `fit` or `diagnose` wrote.", metavar="DIR")]
 Answers = Annotated[str, Argument(help="The students' histories: a file, or a data set's name.")]
-file_options = options.with_options(plugins=options.plugin_options, reading=options.reading_options)
+file_options = options.with_options(plugins=options.plugin_options, reading=reading_options)
 
 
 @file_options

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from typer import Typer
 
-from benchmark.cli import kept_model, one_model, own_data, papers
+from benchmark.cli import kept_model, one_model, own_data, papers, reading
 from benchmark.messages import UserError, note
 
 app = Typer(
@@ -21,7 +21,7 @@ app.command(rich_help_panel="The papers")(papers.check)
 app.command("list", rich_help_panel="Models")(one_model.list_models)
 for command in (one_model.run, one_model.tune, one_model.contract):
     app.command(rich_help_panel="Models")(command)
-for command in (own_data.inspect, own_data.compare, own_data.diagnose):
+for command in (reading.inspect, own_data.compare, own_data.diagnose):
     app.command(rich_help_panel="Your own data")(command)
 for command in (kept_model.fit, kept_model.predict, kept_model.trajectory):
     app.command(rich_help_panel="A model to keep")(command)

@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option
 
 from benchmark import files
 from benchmark.cli import options
+from benchmark.cli.reading import reading_options
 from benchmark.data.catalog import DATASETS, LISTED, PRESETS, SPLITS
 from benchmark.data.readers.options import Reading
 from benchmark.messages import UserError, note
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 training_options = options.with_options(
     plugins=options.plugin_options,
-    reading=options.reading_options,
+    reading=reading_options,
     splits=options.split_options,
     execution=options.execution_options,
 )

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from benchmark.data.catalog import SEEDS
-from benchmark.data.readers.options import Reading
 from benchmark.files import LATEST
 from benchmark.messages import UserError
 from benchmark.runs.options import Execution
@@ -136,48 +135,6 @@ def plugin_options(
         from benchmark.models.plugins import load_plugin
 
         load_plugin(path)
-
-
-def _reading(text: str, metavar: str) -> Any:
-    return Option(help=text, metavar=metavar, rich_help_panel="Reading a file")
-
-
-def _pairs(texts: list[str] | None, option: str) -> dict[str, str]:
-    if bad := [text for text in texts or () if "=" not in text]:
-        raise UserError(f"{option} takes NAME=VALUE, not {bad[0]!r}")
-    return {
-        name.strip(): value.strip() for name, _, value in (t.partition("=") for t in texts or ())
-    }
-
-
-def reading_options(
-    format: Annotated[str | None, _reading("If the header does not show it.", "NAME")] = None,
-    column: Annotated[list[str] | None, _reading("The column behind a role.", "ROLE=A+B")] = None,
-    keep: Annotated[
-        list[str] | None, _reading("Only rows with these values.", "COLUMN=V1,V2")
-    ] = None,
-    ignore: Annotated[list[str] | None, _reading("A column to pass over.", "COLUMN")] = None,
-    skills: Annotated[Path | None, _reading("A Q-matrix: 0/1 columns, or pairs.", "FILE")] = None,
-    skill_separator: Annotated[str | None, _reading("What parts skills in a cell.", "TEXT")] = None,
-    pass_mark: Annotated[
-        float | None, _reading("The lowest right score, or share of the marks.", "SCORE")
-    ] = None,
-    date_format: Annotated[str | None, _reading("Such as %d/%m/%Y.", "FORMAT")] = None,
-    encoding: Annotated[str, _reading("Of a text file.", "NAME")] = "utf-8",
-    sheet: Annotated[str | None, _reading("Of a workbook.", "NAME")] = None,
-) -> Reading:
-    return Reading(
-        format=format,
-        columns=_pairs(column, "--column"),
-        keep={name: names(text) or [""] for name, text in _pairs(keep, "--keep").items()},
-        ignore=tuple(ignore or ()),
-        skills=skills,
-        skill_separator=skill_separator,
-        pass_mark=pass_mark,
-        date_format=date_format,
-        encoding=encoding,
-        sheet=sheet,
-    )
 
 
 def selection_options(

@@ -1,6 +1,5 @@
 """The commands that take a user's own file."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +8,7 @@ from typer import Argument, Exit, Option
 from benchmark import files
 from benchmark.cli import options
 from benchmark.cli.one_model import training_options
+from benchmark.cli.reading import reading_options
 from benchmark.data.catalog import DATASETS
 from benchmark.data.readers.options import Reading
 from benchmark.messages import UserError, note
@@ -18,43 +18,6 @@ from benchmark.runs.options import Execution
 
 if TYPE_CHECKING:
     from benchmark.data.splits import Split
-
-
-@options.with_options(reading=options.reading_options)
-def inspect(
-    data: options.Data,
-    reading: Reading,
-    as_json: options.Json = False,
-    export: Annotated[
-        Path | None, Option(help="Write the cleaned log and its split as CSV.", metavar="FILE")
-    ] = None,
-    split: options.Split = None,
-    as_is: options.AsIs = False,
-    overwrite: options.Overwrite = False,
-) -> None:
-    """Counts, the columns used, rows left out and why, and leaks."""
-    from benchmark.csv_files import csv_text
-    from benchmark.data import defaults, inspection, loading, splits
-    from edugraph_core.protocol import UnsuitableError
-
-    if export:
-        Output(export.parent, overwrite).check([export.name], [data, reading.skills])
-    log = loading.load_data(data, reading)
-    facts = inspection.inspect_log(log)
-    print(json.dumps(facts) if as_json else inspection.describe(facts))
-    if export:
-        clean = (
-            log if as_is else defaults.sealed(log, "tracing" if split == "student" else "diagnosis")
-        )
-        try:
-            rows = inspection.export_frame(
-                clean, defaults.honest_split(clean, "diagnosis", splits.Split(split or "")), 0
-            )
-        except UnsuitableError as error:
-            raise UserError(str(error)) from error
-        loading.announce(clean, f", as exported to {export}")
-        with working(f"writing {export}"):
-            Output(export.parent, overwrite).write({export.name: csv_text(rows)})
 
 
 @training_options
@@ -117,7 +80,7 @@ def compare(
     raise Exit(bool(runner.failures))
 
 
-@options.with_options(plugins=options.plugin_options, reading=options.reading_options)
+@options.with_options(plugins=options.plugin_options, reading=reading_options)
 def diagnose(
     data: options.Data,
     reading: Reading,
