@@ -70,15 +70,15 @@ class Answers:
         return both[np.argsort(both.student, kind="stable")]
 
 
-class Asked(NamedTuple):
+class Queries(NamedTuple):
     """Questions to predict, each for a student who has given the first `seen` of their answers."""
 
     student: Ids
     seen: Ids
     question: Ids
 
-    def take(self, rows: Ids | Mask | slice) -> "Asked":
-        return Asked(*(column[rows] for column in self))
+    def take(self, rows: Ids | Mask | slice) -> "Queries":
+        return Queries(*(column[rows] for column in self))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from edugraph_core.data import Answers, Asked, Domain, Floats, pieces
+from edugraph_core.data import Answers, Domain, Floats, Queries, pieces
 
 Validate = Callable[[float], float]
 """Takes an epoch's training loss and returns the model's validation score; higher is better.
@@ -124,7 +124,7 @@ class Model(ABC):
             for name, x in state.items()
         }
 
-    def predict_ahead(self, history: Answers, asked: Asked) -> Floats:
+    def predict_ahead(self, history: Answers, asked: Queries) -> Floats:
         """For a tracing model. Here each question gets a copy of its student's history."""
         chances = []
         for some in pieces(asked.seen + 1, 100_000):

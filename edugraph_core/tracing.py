@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from edugraph_core.data import Answers, Asked, Floats, Ids, positions
+from edugraph_core.data import Answers, Floats, Ids, Queries, positions
 from edugraph_core.protocol import require
 from edugraph_core.sequences.steps import Steps
 from edugraph_core.training import GradientModel, TrainingConfig
@@ -72,7 +72,7 @@ class TracingModel(GradientModel):
         return chances
 
     @torch.no_grad()
-    def predict_ahead(self, history: Answers, asked: Asked) -> Floats:
+    def predict_ahead(self, history: Answers, asked: Queries) -> Floats:
         """One pass over each history answers all its questions, if `forward` reads `asked`."""
         if not hasattr(self.forward, "reads_asked"):
             return super().predict_ahead(history, asked)

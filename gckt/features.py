@@ -51,7 +51,7 @@ class Features:
         return 5 * (weight - self.counted["mean_weight"])
 
     def question(self, places: Places, training_rows: Ids | None = None) -> Floats:
-        """[places, 3]: the question's ease, its usual slowness, and how unsure those are."""
+        """[places, 3]: the question's easiness, its usual slowness, and how unsure those are."""
         counted, answer, training = self.counted, places.link_answer, training_rows is not None
         own = (
             self.without_student[:, training_rows]

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.special import expit
 
 from baselines.reference.penalised import Blocks, PenalisedLogistic
-from edugraph_core.data import Answers, Asked, Domain, Floats, Ids, positions
+from edugraph_core.data import Answers, Domain, Floats, Ids, Queries, positions
 from edugraph_core.linear.matrices import sparse_matrix
 from edugraph_core.sequences.history import Earlier
 
@@ -15,7 +15,7 @@ from edugraph_core.sequences.history import Earlier
 class Counts:
     """Right and wrong answers so far: before each answer itself, or before each of `asked`."""
 
-    def __init__(self, domain: Domain, answers: Answers, asked: Asked | None) -> None:
+    def __init__(self, domain: Domain, answers: Answers, asked: Queries | None) -> None:
         self.domain, self.answers, self.asked = domain, answers, asked
         self.question = (answers if asked is None else asked).question
         self.link_question, self.link_skill = domain.skills_of(self.question)
@@ -67,5 +67,5 @@ class CountsLogistic(PenalisedLogistic):
     def features(self, answers: Answers) -> Blocks:
         return self.blocks(Counts(self.domain, answers, None))
 
-    def predict_ahead(self, history: Answers, asked: Asked) -> Floats:
+    def predict_ahead(self, history: Answers, asked: Queries) -> Floats:
         return expit(self.logits(self.blocks(Counts(self.domain, history, asked))))

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from baselines.tracing.fading import fading_attention
+from baselines.tracing.monotonic_attention import monotonic_attention
 from baselines.tracing.transformer import AttentionConfig, Block, RaschAttentionModel
 from edugraph_core.data import Answers, Domain
 from edugraph_core.layers.dense import take
@@ -31,7 +31,7 @@ class MonotonicBlock(Block):
         self.gamma = nn.Parameter(torch.empty(config.heads).uniform_(-1, 1))
 
     def attend(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-        return fading_attention(query, key, value, softplus(self.gamma), int(self.strict))
+        return monotonic_attention(query, key, value, softplus(self.gamma), int(self.strict))
 
 
 class AKT(RaschAttentionModel):

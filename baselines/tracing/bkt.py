@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from baselines.tracing.bkt_em import MOST_NOISE, expected_counts, known_after
-from edugraph_core.data import Answers, Asked, Domain, Floats, Ids, positions
+from edugraph_core.data import Answers, Domain, Floats, Ids, Queries, positions
 from edugraph_core.protocol import Model, SearchSpace, Validate, Weights, require
 from edugraph_core.sequences.history import Earlier
 
@@ -76,10 +76,10 @@ class BKT(Model):
 
     def predict(self, answers: Answers) -> Floats:
         return self.predict_ahead(
-            answers, Asked(answers.student, positions(answers.student), answers.question)
+            answers, Queries(answers.student, positions(answers.student), answers.question)
         )
 
-    def predict_ahead(self, history: Answers, asked: Asked) -> Floats:
+    def predict_ahead(self, history: Answers, asked: Queries) -> Floats:
         skills = self.domain.skills
         row, cell = self.domain.cells_of(history)
         owner, skill = self.domain.skills_of(asked.question)

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad, scaled_dot_product_attention
 
-from edugraph_core.data import Answers, Asked, Domain, Floats, pieces, ranges
+from edugraph_core.data import Answers, Domain, Floats, Queries, pieces, ranges
 from edugraph_core.layers.dense import take
 from edugraph_core.layers.modules import Dropout, Linear
 from edugraph_core.protocol import LogRange, SearchSpace, require
@@ -96,7 +96,7 @@ class AttentionModel(TracingModel):
         cut, row = scoring_pieces(answers, self.config.window)
         return super().predict(cut)[row]
 
-    def predict_ahead(self, history: Answers, asked: Asked) -> Floats:
+    def predict_ahead(self, history: Answers, asked: Queries) -> Floats:
         """Each question gets a copy of the piece of history that `predict` would give it."""
         window, step = self.config.window, stride(self.config.window)
         skipped = -((window - asked.seen).clip(max=0) // step) * step
@@ -108,7 +108,7 @@ class AttentionModel(TracingModel):
         for some in pieces(seen + 1, 100_000):
             owner, row = ranges(start[some], seen[some])
             copies = replace(history[row], student=owner)
-            own = Asked(np.arange(len(seen[some])), seen[some], asked.question[some])
+            own = Queries(np.arange(len(seen[some])), seen[some], asked.question[some])
             chances.append(super().predict_ahead(copies, own))
         return np.concatenate(chances)
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from edugraph_core.data import Answers, Asked, Floats
-from edugraph_core.forecast import Forecaster
+from edugraph_core.data import Answers, Floats, Queries
+from edugraph_core.predictor import Predictor
 from edugraph_core.protocol import Model
 
 STUDENTS = 4
@@ -17,7 +17,7 @@ def moved(expected: Floats, found: Floats, cause: str, tolerance: float = 1e-5) 
     return "" if gap <= tolerance else f"{cause} moved a prediction by {gap:.2g}"
 
 
-def restoring_fault(model: Model, restored: Forecaster, train: Answers) -> str:
+def restoring_fault(model: Model, restored: Predictor, train: Answers) -> str:
     """What goes wrong when a trained model is restored without its training rows, or "".
 
     Some students return under other numbers, together and alone. A model with parameters for each
@@ -28,8 +28,8 @@ def restoring_fault(model: Model, restored: Forecaster, train: Answers) -> str:
     seen = seen.clip(max=LONGEST) if restored.tracing else seen
     question = train.question[np.linspace(0, len(train) - 1, len(students)).astype(int)]
     history = train.prefixes(students, seen)
-    together = restored(history, Asked(np.arange(len(students)), seen, question))
-    first = Asked(np.zeros(1, np.int64), seen[:1], question[:1])
+    together = restored(history, Queries(np.arange(len(students)), seen, question))
+    first = Queries(np.zeros(1, np.int64), seen[:1], question[:1])
     alone = restored(history[history.student == 0], first)
     if fault := moved(together[:1], alone, "meeting other students too", 1e-3):
         return fault

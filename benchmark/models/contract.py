@@ -15,8 +15,8 @@ from benchmark.models.abilities import moved, restoring_fault
 from benchmark.models.seeding import seeded
 from benchmark.models.settings import full_settings, model_class
 from benchmark.scoring.ranking import auc, validation_score
-from edugraph_core.data import Answers, Asked, Floats, Mask, positions
-from edugraph_core.forecast import Forecaster
+from edugraph_core.data import Answers, Floats, Mask, Queries, positions
+from edugraph_core.predictor import Predictor
 from edugraph_core.protocol import without_validation
 
 QUICK = {"lr": 0.02, "epochs": 8, "patience": 8}
@@ -144,8 +144,8 @@ class Contract:
         return "" if fine else "estimates must be finite, and of its questions"
 
     @cached_property
-    def restored(self) -> Forecaster:
-        return Forecaster(self.kind, self.config, self.domain, self.model.state(), self.tracing)
+    def restored(self) -> Predictor:
+        return Predictor(self.kind, self.config, self.domain, self.model.state(), self.tracing)
 
     def is_restored_without_its_training_rows(self) -> str:
         if not self.entry.new_students:
@@ -159,7 +159,7 @@ class Contract:
         history = self.answers.prefixes(np.zeros(3, np.int64), np.array([0, 20, 20]))
         history = replace(history, correct=(history.student == 2).astype(np.float32))
         student, question = np.indices((3, self.domain.questions)).reshape(2, -1)
-        chance = self.restored(history, Asked(student, 20 * (student > 0), question))
+        chance = self.restored(history, Queries(student, 20 * (student > 0), question))
         _, wrong, right = chance.reshape(3, -1).mean(1)
         fine = np.isfinite(chance).all() and right >= wrong - 1e-6
         return "" if fine else "a new student's chances are not finite, or fall with right answers"

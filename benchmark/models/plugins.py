@@ -83,7 +83,7 @@ def load_plugin(path: Path) -> None:
     except Exception as error:
         lines = [f.lineno for f in extract_tb(error.__traceback__) if f.filename == str(path)]
         where = f" at line {lines[-1]}" if lines else ""
-        raise UserError(f"the plug-in {path.name} failed{where}: {error!r}; mend it") from error
+        raise UserError(f"the plug-in {path.name} failed{where}: {error!r}; fix it") from error
     for name in {spec.name, *sys.modules} - (loaded - {spec.name}):
         file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
         if file and Path(file).parent == path.parent:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from benchmark.data.parts import SUPPORT, TEST, TRAIN, VALIDATION, runs_forward
-from edugraph_core.data import Answers, Asked, Domain, Floats, Ids, positions
+from edugraph_core.data import Answers, Domain, Floats, Ids, Queries, positions
 from edugraph_core.protocol import Model, Weights, require
 from edugraph_core.sequences.windows import scoring_pieces, stride, training_pieces
 
@@ -105,12 +105,12 @@ class Query:
         return chance[self.wanted]
 
     def _from_support(self, model: Model, pairs: Answers) -> Floats:
-        from edugraph_core.forecast import Forecaster
+        from edugraph_core.predictor import Predictor
 
         job = self.job
         support = job.answers[(job.part == SUPPORT) & np.isin(job.answers.student, pairs.student)]
         if job.window:
             support = support[positions(support.student[::-1])[::-1] < job.window]
         seen = np.bincount(support.student, minlength=job.domain.students)[pairs.student]
-        restored = Forecaster(type(model), job.config(), job.domain, model.state(), job.tracing)
-        return restored(support, Asked(pairs.student, seen, pairs.question))
+        restored = Predictor(type(model), job.config(), job.domain, model.state(), job.tracing)
+        return restored(support, Queries(pairs.student, seen, pairs.question))

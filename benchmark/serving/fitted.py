@@ -19,9 +19,9 @@ from benchmark.outputs import Output
 from benchmark.serving import mastery
 from benchmark.serving.frames import Frame
 from benchmark.serving.saved import SavedModel
-from benchmark.serving.syllabus import Syllabus
-from edugraph_core.data import Answers, Asked, Floats, Ids
-from edugraph_core.forecast import Forecaster
+from benchmark.serving.vocabulary import Vocabulary
+from edugraph_core.data import Answers, Floats, Ids, Queries
+from edugraph_core.predictor import Predictor
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -37,13 +37,13 @@ class FittedModel:
     def __init__(self, saved: SavedModel) -> None:
         about = saved.about
         self.saved, self.entry = saved, registry.entry(about.model)
-        self.syllabus = Syllabus(
+        self.vocabulary = Vocabulary(
             about.questions, about.skills, about.question_skills, about.ordered
         )
         kind, tracing = model_class(about.model), self.entry.kind == "tracing"
         config = kind.Config(**about.settings)
-        self._as_saved = Forecaster(kind, config, self.syllabus.domain, saved.state, tracing)
-        self.forecaster = self._as_saved
+        self._as_saved = Predictor(kind, config, self.vocabulary.domain, saved.state, tracing)
+        self.predictor = self._as_saved
         self.histories: dict[str, Answers] = {}
 
     @classmethod
@@ -53,10 +53,10 @@ class FittedModel:
             raise UserError(f"{folder} holds {saved.about.model}; give its file with --plugin")
         try:
             model = cls(saved)
-            built = model.forecaster.model.state()
+            built = model.predictor.model.state()
             if built.keys() - saved.state.keys():
                 raise KeyError(min(built.keys() - saved.state.keys()))
-            model.forecaster(NO_ANSWERS, Asked(*np.zeros((3, 1), np.int64)))
+            model.predictor(NO_ANSWERS, Queries(*np.zeros((3, 1), np.int64)))
         except Exception as error:
             cause = " ".join(repr(error).split())[:300]
             raise UserError(
@@ -80,40 +80,40 @@ class FittedModel:
     @property
     def unseen_questions(self) -> list[str]:
         """Those that it has observed and was not trained on."""
-        return self.syllabus.questions[len(self.saved.about.questions) :]
+        return self.vocabulary.questions[len(self.saved.about.questions) :]
 
     @property
     def unseen_skills(self) -> list[str]:
-        return self.syllabus.skills[len(self.saved.about.skills) :]
+        return self.vocabulary.skills[len(self.saved.about.skills) :]
 
     def predict(self, queries: pd.DataFrame) -> Floats:
         """For each student and question, the chance of a right answer if it came next."""
         frame = Frame(queries, self.saved.about.reading)
         students, questions = frame.ids("student"), frame.ids("question")
-        syllabus, forecaster = self._knowing(questions, frame)
+        vocabulary, predictor = self._knowing(questions, frame)
         names, student = _numbered(students)
-        question = np.array([syllabus.number[name] for name in questions], np.int64)
+        question = np.array([vocabulary.number[name] for name in questions], np.int64)
         history, seen = self.history_of(names)
-        return self._chances(forecaster, names, history, Asked(student, seen[student], question))
+        return self._chances(predictor, names, history, Queries(student, seen[student], question))
 
     def observe(self, answers: pd.DataFrame | AnswerLog) -> None:
         """Append answers to their students' histories, in the order given. Nothing is retrained."""
         if isinstance(answers, AnswerLog):
-            if self.syllabus.ordered and not answers.domain.ordered:
+            if self.vocabulary.ordered and not answers.domain.ordered:
                 raise UserError(
                     "the model was trained on answers in order, so the file needs an order or "
                     "time column"
                 )
             names, questions, rows = answers.student_ids, answers.question_ids, answers.answers
-            self.syllabus, self.forecaster = self._knowing(questions, answers)
+            self.vocabulary, self.predictor = self._knowing(questions, answers)
         else:
             frame = Frame(answers, self.saved.about.reading)
             (names, student), asked = _numbered(frame.ids("student")), frame.ids("question")
             questions, question = _numbered(asked)
             rows = Answers(student, question, frame.correct(), frame.seconds(), frame.timestamps())
             rows = rows[np.argsort(student, kind="stable")]
-            self.syllabus, self.forecaster = self._knowing(asked, frame)
-        numbers = np.array([self.syllabus.number[name] for name in questions], np.int64)
+            self.vocabulary, self.predictor = self._knowing(asked, frame)
+        numbers = np.array([self.vocabulary.number[name] for name in questions], np.int64)
         rows = replace(rows, question=numbers[rows.question])
         edges = np.searchsorted(rows.student, np.arange(len(names) + 1)).tolist()
         for name, (start, end) in zip(names, pairwise(edges), strict=True):
@@ -148,8 +148,8 @@ class FittedModel:
 
         if (history := self.histories.get(text_of(student))) is None:
             raise UserError(f"the model has observed no answer of {student!r}")
-        row, skill = self.syllabus.domain.skills_of(history.question)
-        skills = np.array(self.syllabus.skills)[skill]
+        row, skill = self.vocabulary.domain.skills_of(history.question)
+        skills = np.array(self.vocabulary.skills)[skill]
         answers = pd.DataFrame({"step": row + 1, "skill": skills, "correct": history.correct[row]})
         return trajectory_figure(text_of(student), self.trajectory(student), answers)
 
@@ -168,14 +168,14 @@ class FittedModel:
 
     def shares(self, names: Sequence[str], history: Answers, student: Ids, seen: Ids) -> Floats:
         """[students, skills]: mastery after `seen` answers."""
-        about, domain = self.saved.about, self.syllabus.domain
+        about, domain = self.saved.about, self.vocabulary.domain
         if about.mastery == "typical question" and len(student):
-            own = mastery.own_mastery(self.forecaster, history, student, seen)
+            own = mastery.own_mastery(self.predictor, history, student, seen)
             return mastery.on_typical_questions(own, domain, len(about.questions))
         if self.entry.profiles and len(student):
-            return mastery.own_mastery(self.forecaster, history, student, seen)
+            return mastery.own_mastery(self.predictor, history, student, seen)
         return mastery.expected_shares(
-            lambda asked: self._chances(self.forecaster, names, history, asked),
+            lambda asked: self._chances(self.predictor, names, history, asked),
             domain,
             np.array(about.difficulty),
             student,
@@ -183,30 +183,30 @@ class FittedModel:
         )
 
     def _chances(
-        self, forecaster: Forecaster, names: Sequence[str], history: Answers, asked: Asked
+        self, predictor: Predictor, names: Sequence[str], history: Answers, asked: Queries
     ) -> Floats:
-        return forecaster(history, asked)
+        return predictor(history, asked)
 
     def _knowing(
         self, questions: list[str], source: Frame | AnswerLog
-    ) -> tuple[Syllabus, Forecaster]:
+    ) -> tuple[Vocabulary, Predictor]:
         """The model with any new questions, which are reported and count as typical ones."""
-        known = self.syllabus
+        known = self.vocabulary
         if all(name in known.number for name in questions):
-            return known, self.forecaster
+            return known, self.predictor
         links = source.links(questions) if isinstance(source, Frame) else source.links()
-        syllabus = known.extended(questions, links)
+        vocabulary = known.extended(questions, links)
         for kind in ("questions", "skills"):
-            if new := getattr(syllabus, kind)[len(getattr(known, kind)) :]:
+            if new := getattr(vocabulary, kind)[len(getattr(known, kind)) :]:
                 note(
                     f"{len(new):,} {kind} are new to the model and count as typical, "
                     f"such as {new[0]}"
                 )
-        return syllabus, self._as_saved.widened(syllabus.domain)
+        return vocabulary, self._as_saved.widened(vocabulary.domain)
 
     def _by_skill(self, column: str, labels: Any, found: Floats) -> pd.DataFrame:
         row, skill = np.indices(found.shape).reshape(2, -1)
-        skills = pd.array(self.syllabus.skills, str).take(skill)
+        skills = pd.array(self.vocabulary.skills, str).take(skill)
         return pd.DataFrame({column: labels.take(row), "skill": skills, "mastery": found.ravel()})
 
 

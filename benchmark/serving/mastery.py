@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, logit
 
-from edugraph_core.data import Answers, Asked, Domain, Floats, Ids, pieces
-from edugraph_core.forecast import Forecaster
+from edugraph_core.data import Answers, Domain, Floats, Ids, Queries, pieces
+from edugraph_core.predictor import Predictor
 from edugraph_core.skill_graphs import skill_matrix
 
 MOST_QUESTIONS = 30
@@ -39,24 +39,28 @@ def standing_for_skills(domain: Domain, difficulty: Floats) -> tuple[Ids, sparse
 
 
 def expected_shares(
-    predict: Callable[[Asked], Floats], domain: Domain, difficulty: Floats, student: Ids, seen: Ids
+    predict: Callable[[Queries], Floats],
+    domain: Domain,
+    difficulty: Floats,
+    student: Ids,
+    seen: Ids,
 ) -> Floats:
     """[students, skills], each student after `seen` of their answers."""
     questions, weights = standing_for_skills(domain, difficulty)
     blocks = [np.empty((0, domain.skills))]
     for some in pieces(np.full(len(student), len(questions)), PAIRS) if len(student) else ():
         who, after = (np.repeat(column[some], len(questions)) for column in (student, seen))
-        asked = Asked(who, after, np.tile(questions, some.stop - some.start))
+        asked = Queries(who, after, np.tile(questions, some.stop - some.start))
         blocks.append(predict(asked).reshape(-1, len(questions)) @ weights)
     return np.concatenate(blocks)
 
 
-def own_mastery(forecaster: Forecaster, history: Answers, student: Ids, seen: Ids) -> Floats:
+def own_mastery(predictor: Predictor, history: Answers, student: Ids, seen: Ids) -> Floats:
     """[students, skills], as the model's own `mastery` has it."""
     blocks = []
     for some in pieces(seen + 1, PAIRS):
         count = some.stop - some.start
-        model: Any = forecaster.given(history.prefixes(student[some], seen[some]), count)
+        model: Any = predictor.given(history.prefixes(student[some], seen[some]), count)
         blocks.append(model.mastery()[:count].astype(np.float64))
     return np.concatenate(blocks)
 

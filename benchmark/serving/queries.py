@@ -23,9 +23,9 @@ def observe_file(model: FittedModel, data: Any, reading: Reading) -> AnswerLog:
     is_read = isinstance(data, AnswerLog) or (isinstance(data, str) and data in DATASETS)
     log = load_data(data, reading if is_read else model.saved.about.remembered(reading))
     if reading.skills is not None:
-        model.syllabus.require_same_skills(log.links())
+        model.vocabulary.require_same_skills(log.links())
     model.observe(log)
-    if UNTAGGED not in model.syllabus.skills:  # known questions keep their skills
+    if UNTAGGED not in model.vocabulary.skills:  # known questions keep their skills
         log = replace(log, notes=tuple(note for note in log.notes if UNTAGGED not in note))
     announce(log)
     return log

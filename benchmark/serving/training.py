@@ -21,13 +21,13 @@ from benchmark.runs.job import Job
 from benchmark.runs.runner import refuse_unsuitable
 from benchmark.runs.spec import RunSpec
 from benchmark.scoring.metrics import score
-from benchmark.serving.bound import BoundModel
 from benchmark.serving.fitted import FittedModel
 from benchmark.serving.posterior import Evidence, fit_posterior
 from benchmark.serving.saved import Accuracy, Description, SavedModel, Scores
-from benchmark.serving.syllabus import Syllabus
+from benchmark.serving.transductive import TransductiveModel
+from benchmark.serving.vocabulary import Vocabulary
 from benchmark.studies.evaluation import seeds_of
-from edugraph_core.data import Answers, Asked, Floats
+from edugraph_core.data import Answers, Floats, Queries
 from edugraph_core.protocol import Model, UnsuitableError, Weights, without_validation
 
 REFERENCE = "rasch"
@@ -83,7 +83,7 @@ def _fit(spec: RunSpec, preset: str, must_measure: bool) -> FittedModel:
         model=spec.model,
         settings=asdict(config),
         reading=log.reading,
-        **vars(Syllabus.of(log)),
+        **vars(Vocabulary.of(log)),
         difficulty=_difficulty(model, log, entry.kind == "tracing").round(4).tolist(),
         accuracy=accuracy,
     )
@@ -95,7 +95,7 @@ def _fit(spec: RunSpec, preset: str, must_measure: bool) -> FittedModel:
     if entry.new_students:
         try:
             fitted = FittedModel(SavedModel(about, model.state(), posterior))
-            why = entry.source and restoring_fault(model, fitted.forecaster, log.answers)
+            why = entry.source and restoring_fault(model, fitted.predictor, log.answers)
         except Exception as error:
             if not entry.source:
                 raise
@@ -104,7 +104,7 @@ def _fit(spec: RunSpec, preset: str, must_measure: bool) -> FittedModel:
             fitted.observe(log)
             return fitted
         why = f"cannot be restored from its state ({why}; see docs/adding-a-model.md)"
-    return BoundModel(SavedModel(about, {}, posterior), model, log, why)
+    return TransductiveModel(SavedModel(about, {}, posterior), model, log, why)
 
 
 def _measured(spec: RunSpec, required: bool) -> tuple[RunSpec, Accuracy | None]:
@@ -176,7 +176,7 @@ def _difficulty(model: Model, log: AnswerLog, tracing: bool) -> Floats:
     students = np.sort(np.random.default_rng(0).permutation(domain.students)[:most])
     row, question = np.indices((len(students), domain.questions)).reshape(2, -1)
     chance = (
-        model.predict_ahead(log.answers, Asked(students[row], 0 * row, question))
+        model.predict_ahead(log.answers, Queries(students[row], 0 * row, question))
         if tracing
         else model.predict(Answers.unanswered(students[row], question))
     )

@@ -26,7 +26,7 @@ def diagnose(data: Any, reading: Reading, model: str | None, load: Path | None) 
         fitted = FittedModel.restore(load)
         _require_diagnosis(fitted.saved.about.model)
         log = observe_file(fitted, data, reading)
-        _require_size(log, len(fitted.syllabus.skills))
+        _require_size(log, len(fitted.vocabulary.skills))
     else:
         _require_diagnosis(model or DEFAULT_MODEL)
         log = load_data(data, reading)

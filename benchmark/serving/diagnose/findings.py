@@ -44,7 +44,7 @@ class Findings:
     def of(cls, log: AnswerLog, model: FittedModel) -> "Findings":
         answers, seen = model.history_of(log.student_ids)
         chance = model.shares(log.student_ids, answers, np.arange(len(seen)), seen)
-        domain, certainty = replace(model.syllabus.domain, students=len(seen)), None
+        domain, certainty = replace(model.vocabulary.domain, students=len(seen)), None
         if model.saved.posterior:
             certainty = Certainty(model.saved.posterior, domain, answers, retries=log.has_questions)
         return cls(log, model, answers, chance, certainty)
@@ -53,14 +53,14 @@ class Findings:
     def mastery(self) -> pd.DataFrame:
         """For each student and skill: the estimate, its 90% interval, and its evidence."""
         student, skill = np.indices(self.chance.shape).reshape(2, -1)
-        row, cell = self.model.syllabus.domain.cells_of(self.answers)
+        row, cell = self.model.vocabulary.domain.cells_of(self.answers)
         answers = np.bincount(cell, minlength=len(skill))
         low, high = self._intervals()
         standing = self.certainty.standings().ravel() if self.certainty else 0 * skill
         return pd.DataFrame(
             {
                 "student": pd.Categorical.from_codes(student, self.log.student_ids),
-                "skill": pd.Categorical.from_codes(skill, self.model.syllabus.skills),
+                "skill": pd.Categorical.from_codes(skill, self.model.vocabulary.skills),
                 "mastery": self.chance.ravel().round(4),
                 "answers": answers,
                 "thin": answers < THIN,
@@ -86,7 +86,7 @@ class Findings:
         students = (answers > 0).sum(0)
         mean = (self.chance * (answers > 0)).sum(0) / np.where(students, students, np.nan)
         columns = {
-            "skill": self.model.syllabus.skills,
+            "skill": self.model.vocabulary.skills,
             "students": students,
             "answers": answers.sum(0),
             "mastery": mean,
@@ -97,13 +97,13 @@ class Findings:
     @cached_property
     def questions(self) -> pd.DataFrame:
         """Difficulty is the share of the model's own students expected to get it wrong."""
-        syllabus, answers = self.model.syllabus, self.answers
-        count, links = len(syllabus.questions), syllabus.question_skills
+        vocabulary, answers = self.model.vocabulary, self.answers
+        count, links = len(vocabulary.questions), vocabulary.question_skills
         outcomes = pd.Series(answers.correct, dtype=float).groupby(answers.question)
         table = pd.DataFrame(
             {
-                "question": pd.Series(syllabus.questions),
-                "skills": ["; ".join(syllabus.skills[k] for k in own) for own in links],
+                "question": pd.Series(vocabulary.questions),
+                "skills": ["; ".join(vocabulary.skills[k] for k in own) for own in links],
                 "difficulty": pd.Series(self.model.saved.about.difficulty),
                 "answers": outcomes.size().reindex(range(count), fill_value=0),
                 "share_correct": outcomes.mean().round(4),
@@ -128,7 +128,7 @@ class Findings:
     @property
     def headline(self) -> str:
         """What a reader must know before anything else."""
-        if self.model.syllabus.skills == [UNTAGGED]:
+        if self.model.vocabulary.skills == [UNTAGGED]:
             return (
                 "No question has a skill, so there is only each student's overall level. "
                 "Give the skills with --skills."
@@ -160,10 +160,10 @@ class Findings:
             "data": log.name,
             "model": about.model,
             "students": log.domain.students,
-            "questions": len(model.syllabus.questions),
-            "skills": len(model.syllabus.skills),
+            "questions": len(model.vocabulary.questions),
+            "skills": len(model.vocabulary.skills),
             "answers": len(log),
-            "ordered": model.syllabus.ordered,
+            "ordered": model.vocabulary.ordered,
             "held_out": about.accuracy and about.accuracy.model_dump(),
             **statistics(),
             "unseen_questions": model.unseen_questions,

@@ -8,7 +8,7 @@ from baselines.tracing.best_lr import BestLR
 from baselines.tracing.bkt import BKT, BKTConfig
 from baselines.tracing.bkt_em import expected_counts
 from baselines.tracing.pfa import PFA
-from edugraph_core.data import Answers, Asked, Domain, positions
+from edugraph_core.data import Answers, Domain, Queries, positions
 from edugraph_core.protocol import without_validation
 
 from support import standard_models
@@ -16,7 +16,7 @@ from support.graphs import random_data, seeds
 
 
 def assert_predicts(model, answers, literal):
-    asked = Asked(answers.student, positions(answers.student), answers.question)
+    asked = Queries(answers.student, positions(answers.student), answers.question)
     for chance in (model.predict(answers), model.predict_ahead(answers, asked)):
         assert chance == pytest.approx(literal)
 

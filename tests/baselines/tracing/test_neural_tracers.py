@@ -6,13 +6,13 @@ import torch
 from hypothesis import given
 from numba import njit
 
-from baselines.tracing import fading, memory
+from baselines.tracing import memory
 from baselines.tracing.akt import AKT
 from baselines.tracing.dkt_plus import DKTPlus
 from baselines.tracing.dkvmn import DKVMN
 from baselines.tracing.sakt import SAKT
 from baselines.tracing.simplekt import SimpleKT
-from edugraph_core.data import Asked, positions
+from edugraph_core.data import Queries, positions
 from edugraph_core.layers.exponential import exp
 from edugraph_core.sequences.steps import Steps
 from edugraph_core.tracing import TracingModel
@@ -41,7 +41,7 @@ def whole(domain, answers):
 @pytest.mark.parametrize("network", EQUATIONS)
 @pytest.mark.parametrize("seed", range(4))
 def test_a_network_equals_its_equations(network, seed, monkeypatch):
-    monkeypatch.setattr(fading, "QUERIES", 3)
+    monkeypatch.setattr(monotonic_attention, "QUERIES", 3)
     equations, settings = EQUATIONS[network]
     model, answers = built(network, seed, **settings)
     literal = standard_models.chances(equations, model, answers)
@@ -72,7 +72,7 @@ def test_attention_reaches_back_no_further_than_its_window(network):
     flipped = replace(answers, correct=np.where(place == 0, 1 - answers.correct, answers.correct))
     moved = np.abs(model.predict(flipped) - chance) > 1e-9
     assert set(place[moved]) == {1, 2, 3, 4}
-    ahead = model.predict_ahead(answers, Asked(answers.student, place, answers.question))
+    ahead = model.predict_ahead(answers, Queries(answers.student, place, answers.question))
     assert ahead == pytest.approx(chance, abs=1e-6)
     assert place.max() == 8
 
@@ -85,7 +85,10 @@ def test_the_back_ends_for_any_device_equal_the_compiled_ones(seed):
         return torch.rand(*shape, dtype=torch.float64, requires_grad=True)
 
     inputs = random(2, 3, 7, 1 + seed % 7), random(3)
-    both = (f(*inputs, seed % 2) for f in (fading._CompiledWeights.apply, fading.weights_in_torch))
+    both = (
+        f(*inputs, seed % 2)
+        for f in (monotonic_attention._CompiledWeights.apply, monotonic_attention.weights_in_torch)
+    )
     assert_same_function(*both, inputs)
     going, inputs = np.array([3, 2, 2, 1]), (random(4, 5), random(8, 4), random(8, 5), random(8, 5))
     assert_same_function(

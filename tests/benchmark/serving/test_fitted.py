@@ -13,7 +13,7 @@ from baselines.tracing.dkt import DKT
 from benchmark.messages import UserError
 from benchmark.models import registry
 from benchmark.models.settings import full_settings
-from edugraph_core.data import Asked
+from edugraph_core.data import Queries
 from edugraph_core.protocol import Model
 
 from support.files import FIXTURES, PLUGIN, answer_table, save
@@ -110,15 +110,15 @@ def test_a_plug_in_whose_state_holds_its_students_is_never_saved():
 def test_looking_ahead_equals_a_copy_of_the_history_for_each_question(name):
     model, rng = fitted(name), np.random.default_rng(0)
     history, seen = model.history_of(model.students[:5])
-    asked = Asked(rng.integers(5, size=60), rng.integers(13, size=60), rng.integers(30, size=60))
-    expected = Model.predict_ahead(model.forecaster.model, history, asked)
-    assert model.forecaster(history, asked) == pytest.approx(expected, abs=1e-5)
+    asked = Queries(rng.integers(5, size=60), rng.integers(13, size=60), rng.integers(30, size=60))
+    expected = Model.predict_ahead(model.predictor.model, history, asked)
+    assert model.predictor(history, asked) == pytest.approx(expected, abs=1e-5)
     assert seen.tolist() == [12] * 5
 
 
 def test_a_new_students_ability_is_the_mode_of_its_posterior():
     model = benchmark.fit("irt", TABLE, settings={"parameters": 1})
-    state, number = model.saved.state, model.syllabus.number
+    state, number = model.saved.state, model.vocabulary.number
     hard = state["questions"][0]
     grid = np.linspace(-4, 4, 8001)[:, None]
     logits = 1.702 * (grid - hard[HISTORY["question"].map(number)])

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from edugraph_core.data import Answers, Asked, Domain, Floats, pieces, stand_in
+from edugraph_core.data import Answers, Domain, Floats, Queries, pieces, stand_in
 from edugraph_core.protocol import Model, Weights
 from edugraph_core.students import quietly
 
@@ -15,7 +15,7 @@ ANSWERS_AT_ONCE = 200_000
 
 
 @dataclass(frozen=True, eq=False)
-class Forecaster:
+class Predictor:
     """A trained model without its students. This is the one place where a model is restored."""
 
     kind: type[Model]
@@ -43,13 +43,13 @@ class Forecaster:
         filler = replace(filler, student=filler.student + students)
         return self._built(Answers.joined([history, filler]), students + 1)
 
-    def widened(self, domain: Domain) -> "Forecaster":
+    def widened(self, domain: Domain) -> "Predictor":
         """On a domain with further questions and skills after its own, taken as typical ones."""
         with quietly():
             model = self.kind(self.config, replace(domain, students=1), stand_in(domain, 1))
         return replace(self, domain=domain, state=model.widened(self.state, self.domain, domain))
 
-    def __call__(self, history: Answers, asked: Asked) -> Floats:
+    def __call__(self, history: Answers, asked: Queries) -> Floats:
         """The chance of a right answer to each of `asked`."""
         chance = np.empty(len(asked.student))
         order = np.lexsort([asked.seen, asked.student])
@@ -63,7 +63,7 @@ class Forecaster:
             )
         return chance
 
-    def _diagnose(self, history: Answers, asked: Asked) -> Floats:
+    def _diagnose(self, history: Answers, asked: Queries) -> Floats:
         """Each student, at each length of history that is asked about, counts as one student."""
         new = (np.diff(asked.student, prepend=-1) != 0) | (np.diff(asked.seen, prepend=-1) != 0)
         stage, students, seen = np.cumsum(new) - 1, asked.student[new], asked.seen[new]

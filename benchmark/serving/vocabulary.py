@@ -14,14 +14,14 @@ from edugraph_core.data import Domain
 
 
 @dataclass(frozen=True)
-class Syllabus:
+class Vocabulary:
     questions: list[str]
     skills: list[str]
     question_skills: list[list[int]]
     ordered: bool
 
     @classmethod
-    def of(cls, log: AnswerLog) -> "Syllabus":
+    def of(cls, log: AnswerLog) -> "Vocabulary":
         links = np.split(log.domain.link_skill, log.domain.link_start[1:-1])
         own = [skills.tolist() for skills in links]
         return cls(log.question_ids, log.skill_names, own, log.domain.ordered)
@@ -37,7 +37,7 @@ class Syllabus:
         skill = np.fromiter(chain.from_iterable(self.question_skills), np.int64)
         return Domain(0, len(self.questions), len(self.skills), question, skill, self.ordered)
 
-    def extended(self, questions: Iterable[str], links: pd.DataFrame | None = None) -> "Syllabus":
+    def extended(self, questions: Iterable[str], links: pd.DataFrame | None = None) -> "Vocabulary":
         """With any of `questions` that are new, and their skills, after its own."""
         new: dict[str, set[int]] = {q: set() for q in questions if q not in self.number}
         if not new:
@@ -57,7 +57,7 @@ class Syllabus:
         for question in (question for question, own in new.items() if not own):
             link(question, UNTAGGED)
         own = [*self.question_skills, *map(sorted, new.values())]
-        return Syllabus([*self.questions, *new], skills, own, self.ordered)
+        return Vocabulary([*self.questions, *new], skills, own, self.ordered)
 
     def require_same_skills(self, links: pd.DataFrame) -> None:
         given = links[links["skill"] != UNTAGGED].astype(str).groupby("question")["skill"].agg(list)

@@ -21,7 +21,9 @@ QUERIES = 32
 """They are taken so many at a time, which skips most of the masked half of the scores."""
 
 
-def fading_attention(query: Tensor, key: Tensor, value: Tensor, rate: Tensor, gap: int) -> Tensor:
+def monotonic_attention(
+    query: Tensor, key: Tensor, value: Tensor, rate: Tensor, gap: int
+) -> Tensor:
     """`rate` is [heads]. The others, and the result, are [histories, heads, steps, d]."""
     weights = _CompiledWeights.apply if query.is_cpu else weights_in_torch
     key, value, steps = key.contiguous(), value.contiguous(), query.shape[2]

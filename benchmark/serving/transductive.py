@@ -11,13 +11,13 @@ from benchmark.messages import UserError
 from benchmark.serving.fitted import FittedModel
 from benchmark.serving.frames import Frame
 from benchmark.serving.saved import SavedModel
-from benchmark.serving.syllabus import Syllabus
-from edugraph_core.data import Answers, Asked, Floats
-from edugraph_core.forecast import Forecaster
+from benchmark.serving.vocabulary import Vocabulary
+from edugraph_core.data import Answers, Floats, Queries
+from edugraph_core.predictor import Predictor
 from edugraph_core.protocol import Model
 
 
-class BoundModel(FittedModel):
+class TransductiveModel(FittedModel):
     """A model that cannot do without its training rows. It knows their students, and no others."""
 
     def __init__(self, saved: SavedModel, model: Model, log: AnswerLog, why: str) -> None:
@@ -37,15 +37,15 @@ class BoundModel(FittedModel):
 
     def _knowing(
         self, questions: list[str], source: Frame | AnswerLog
-    ) -> tuple[Syllabus, Forecaster]:
-        for question in (name for name in questions if name not in self.syllabus.number):
+    ) -> tuple[Vocabulary, Predictor]:
+        for question in (name for name in questions if name not in self.vocabulary.number):
             raise UserError(f"{self.why}, and was not trained on question {question!r}")
-        return self.syllabus, self.forecaster
+        return self.vocabulary, self.predictor
 
     def _chances(
-        self, forecaster: Forecaster, names: Sequence[str], history: Answers, asked: Asked
+        self, predictor: Predictor, names: Sequence[str], history: Answers, asked: Queries
     ) -> Floats:
-        if forecaster.tracing:
+        if predictor.tracing:
             return self.trained.predict_ahead(history, asked)
         student = pd.Index(self.students).get_indexer(names)[asked.student]
         whole = np.bincount(history.student, minlength=len(names))[asked.student]
