@@ -12,7 +12,7 @@ import pandas as pd
 from safetensors import safe_open
 from safetensors.numpy import save
 
-from edugraph_core.data import Answers, Domain, Ids, Mask
+from edugraph_core.data import Answers, Domain, Floats, Ids, Mask
 
 UNTAGGED = "(untagged)"
 """The stand-in skill of questions that have none, so that they still count toward ability."""
@@ -32,6 +32,13 @@ class AnswerLog:
     skill_names: list[str] = field(repr=False)
     source_row: Ids = field(repr=False)
     """Each answer's row in its source, counted as a spreadsheet shows it."""
+    marks: Floats = field(repr=False)
+    """[questions]: the most points that each gives. `answers.correct` is a share of them."""
+    key: Ids = field(repr=False)
+    """[questions]: the right one of `option_names`, or -1 where it is unknown."""
+    option_names: list[str] = field(repr=False)
+    option: Ids | None = field(default=None, repr=False)
+    """[answers]: the chosen one of `option_names`, or -1. None if the source has no options."""
     part: Ids | None = field(default=None, repr=False)
     """A ready-made split: 0 for training, 1 for validation and 2 for test."""
     fold: Ids | None = field(default=None, repr=False)
@@ -41,7 +48,9 @@ class AnswerLog:
     notes: tuple[str, ...] = ()
     """How values were interpreted, where there was a choice."""
     reading: dict[str, Any] = field(default_factory=dict)
-    """For a user's file: the options that read it, with the column behind each role."""
+    """For a user's file: the options that read it, its roles' columns, and what it showed."""
+    question_columns: tuple[str, ...] = ()
+    """For a file with a row for each student: the columns that were taken as questions."""
     format: str = ""
     """For a user's file: the format that it was read as."""
     files: str = ""
@@ -53,11 +62,15 @@ class AnswerLog:
         return len(self.answers)
 
     @cached_property
+    def partial_credit(self) -> bool:
+        return bool((self.answers.correct % 1).any())
+
+    @cached_property
     def fingerprint(self) -> str:
         """Changes with anything that a model or a split can see, timestamps aside."""
         sha = hashlib.sha256(str((self.domain.nodes, self.domain.ordered)).encode())
         for name, array in self._arrays().items():
-            if name not in ("source_row", "timestamp"):
+            if name not in ("source_row", "timestamp", "marks", "key", "option"):
                 sha.update(np.nan_to_num(array, nan=-np.inf).tobytes())
         return sha.hexdigest()[:16]
 
@@ -73,15 +86,21 @@ class AnswerLog:
 
     def frame(self) -> pd.DataFrame:
         """One row per answer, with the source's ids."""
+        question = self.answers.question
         columns = {
             "student": pd.Categorical.from_codes(self.answers.student, self.student_ids),
-            "question": pd.Categorical.from_codes(self.answers.question, self.question_ids),
-            "correct": self.answers.correct.astype(int),
+            "question": pd.Categorical.from_codes(question, self.question_ids),
+            "correct": self.answers.correct.astype(np.float32 if self.partial_credit else int),
             "seconds": self.answers.seconds,
             "source_row": self.source_row,
         }
         if not np.isnan(self.answers.timestamp).all():
             columns["timestamp"] = self.answers.timestamp
+        if (self.marks != 1).any():
+            columns["marks"] = self.marks[question]
+        if self.option is not None:
+            columns["option"] = pd.Categorical.from_codes(self.option, self.option_names)
+            columns["key"] = pd.Categorical.from_codes(self.key[question], self.option_names)
         return pd.DataFrame(columns | self._ready_made())
 
     def _ready_made(self) -> dict[str, Ids]:
@@ -98,12 +117,15 @@ class AnswerLog:
         if rows.all():
             return self
         kept = build_log(self.name, self.frame()[rows], self.links(), ordered=self.domain.ordered)
-        about = {n: getattr(self, n) for n in ("notes", "reading", "format", "has_questions")}
+        names = "notes", "reading", "question_columns", "format", "has_questions"
+        about = {name: getattr(self, name) for name in names}
         return replace(kept, steps=(*self.steps, (why, len(kept))), **about)
 
     def _arrays(self) -> dict[str, np.ndarray]:
         links = {"link_question": self.domain.link_question, "link_skill": self.domain.link_skill}
-        return vars(self.answers) | links | {"source_row": self.source_row} | self._ready_made()
+        own = {name: getattr(self, name) for name in ("source_row", "marks", "key", "option")}
+        own = {name: array for name, array in own.items() if array is not None}
+        return vars(self.answers) | links | own | self._ready_made()
 
     def to_bytes(self) -> bytes:
         arrays = {name: np.ascontiguousarray(x) for name, x in self._arrays().items()}
@@ -120,7 +142,8 @@ class AnswerLog:
         sizes = (len(plain[ids]) for ids in ("student_ids", "question_ids", "skill_names"))
         links = arrays.pop("link_question"), arrays.pop("link_skill")
         domain = Domain(*sizes, *links, plain.pop("ordered"))  # type: ignore[call-arg, arg-type]
-        plain |= {"steps": tuple(map(tuple, plain["steps"])), "notes": tuple(plain["notes"])}
+        plain |= {name: tuple(plain[name]) for name in ("notes", "question_columns")}
+        plain["steps"] = tuple(map(tuple, plain["steps"]))
         return cls(answers=answers, domain=domain, **plain, **arrays)
 
 
@@ -128,7 +151,8 @@ def build_log(name: str, rows: pd.DataFrame, links: pd.DataFrame, *, ordered: bo
     """Number the ids and group the rows by student.
 
     `rows` has `student`, `question` and `correct`, and may have `seconds`, `timestamp`,
-    `source_row`, `part` and `fold`; if `ordered`, its rows are in time order.
+    `source_row`, `part`, `fold`, `marks`, and `option` with `key` as categories of the same names.
+    If `ordered`, its rows are in time order.
     `links` has `question` and `skill`.
     """
     student, students = pd.factorize(rows["student"], sort=True)
@@ -151,6 +175,14 @@ def build_log(name: str, rows: pd.DataFrame, links: pd.DataFrame, *, ordered: bo
 
     outcomes = [column("correct", np.float32, None), column("seconds", np.float32, np.nan)]
     outcomes += [column("timestamp", np.float64, None)] if "timestamp" in rows else []
+    marks, key = np.ones(len(questions)), np.full(len(questions), -1)
+    option, option_names = None, []
+    if "marks" in rows:
+        marks = rows["marks"].groupby(question).max().to_numpy(float)
+    if "option" in rows and rows["option"].notna().any():
+        both, labels = pd.factorize(pd.concat([rows["option"], rows["key"]]), sort=True)
+        option, key[question] = both[: len(rows)][order], both[len(rows) :]
+        option_names = [str(label) for label in labels]
     return AnswerLog(
         name,
         Answers(student[order], question[order], *outcomes),
@@ -159,6 +191,10 @@ def build_log(name: str, rows: pd.DataFrame, links: pd.DataFrame, *, ordered: bo
         [str(label) for label in questions],
         names,
         column("source_row", np.int64, np.arange(len(rows)) + 2),
+        marks,
+        key,
+        option_names,
+        option,
         column("part", np.int64, None) if "part" in rows else None,
         column("fold", np.int64, None) if "fold" in rows else None,
         steps=(("read", len(rows)),),
