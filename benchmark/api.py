@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
-from benchmark.data.loading import announce, is_users, load_data
+from benchmark.data.loading import load_data
 from benchmark.data.log import AnswerLog
 from benchmark.data.readers.options import Reading
 from benchmark.messages import UserError, choose
@@ -113,11 +113,12 @@ def fit(
 ) -> "FittedModel":
     """Train a model on all the answers. It knows their students, and can observe others."""
     from benchmark.serving import training
+    from benchmark.serving.origins import origins_of
 
-    log = training.without_test_rows(load(data, **reading))
-    if is_users(log):
-        announce(log)
-    return training.fit(model, log, seed=seed, changes=_changes(settings), preset=preset)
+    read = Reading.of(reading)
+    log = load_data(data, read)
+    origins = origins_of("fit", data, read, log)
+    return training.fit(model, log, origins, seed=seed, changes=_changes(settings), preset=preset)
 
 
 def restore(folder: str | Path) -> "FittedModel":

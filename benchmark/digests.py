@@ -88,6 +88,11 @@ def _read(file: Path, roots: frozenset[Path], *_version: int) -> tuple[str, list
 
 def _inert(statement: ast.stmt) -> bool:
     match statement:
-        case ast.Expr(ast.Constant()) | ast.AnnAssign(target=ast.Name("search_space")):
+        case (
+            ast.Expr(ast.Constant())
+            | ast.Assign([ast.Name("search_space") | ast.Attribute(attr="search_space")])
+            | ast.AnnAssign(ast.Name("search_space"))
+            | ast.ImportFrom("typing" | "edugraph_core.protocol")  # as a search space needs
+        ):
             return True
     return False

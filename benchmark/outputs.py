@@ -1,60 +1,85 @@
-"""Writing into a user's folder without replacing anything of theirs."""
+"""Writing into a user's folder without replacing anything that they would miss."""
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmark import files
+from benchmark import files, folders
 from benchmark.messages import UserError
 
 LEDGER = ".edugraph-bench"
-"""Beside our files, the SHA-256 of each. A file that was edited since is the user's."""
+"""Beside our files, the SHA-256 of each, and its origin. One that was edited is the user's."""
 
 
 @dataclass(frozen=True)
 class Output:
     folder: Path
     overwrite: bool = False
+    origins: tuple[str, ...] = ("",)
+    """For a saved model or a report: its command and input. The first must match what it replaces.
+
+    Tables have none, as the run store can give them again.
+    """
 
     def check(self, names: Iterable[str], inputs: Iterable[object] = ()) -> None:
         """Refuse what `write` would, and any file that the command reads. Call it before work."""
         read = [Path(x) for x in inputs if isinstance(x, str | Path) and os.path.isfile(x)]  # noqa: PTH113
-        for path in (self.folder / name for name in names):
+        paths = [self.folder / name for name in names]
+        for path in paths:
             _require_place(path)
-            if not path.exists():
-                continue
-            if any(path.samefile(other) for other in read):
+            if path.exists() and any(path.samefile(other) for other in read):
                 raise UserError(f"writing {path} would replace an input; choose another place")
-            if not self.overwrite and _digest(path) not in self._written():
-                raise UserError(
-                    f"{path} is not ours to replace: we did not write it, or it has been edited. "
-                    "Choose another place, or give --overwrite"
-                )
+        with folders.held(self.folder) if folders.is_unsettled(self.folder) else nullcontext():
+            self._require_ours(paths)
 
-    def write(self, contents: files.Files) -> None:
-        self.check(contents)
+    def write(self, contents: files.Files, stale: Collection[str] = ()) -> None:
+        """All of `contents` or none. Those of `stale` that we wrote earlier go in the same step."""
+        for name in contents:
+            _require_place(self.folder / name)
         encoded = {k: v.encode() if isinstance(v, str) else v for k, v in contents.items()}
-        new = {hashlib.sha256(content).hexdigest() for content in encoded.values()}
+        digests = {name: hashlib.sha256(content).hexdigest() for name, content in encoded.items()}
         self.folder.mkdir(parents=True, exist_ok=True)
-        # Appended, and first, so that neither a crash nor a second command can disown a file.
-        with (self.folder / LEDGER).open("a", encoding="ascii") as ledger:
-            ledger.write("".join(f"{digest}\n" for digest in sorted(new - self._written())))
-        files.write_all(self.folder, encoded)
+        with folders.held(self.folder):
+            ledger = self._ledger()
+            now = {name: _digest(self.folder / name) for name in (*contents, *stale)}
+            removed = [name for name in stale if name not in contents and now[name] in ledger]
+            changed = [name for name in contents if now[name] != digests[name]]
+            self._require_ours(self.folder / name for name in (*changed, *removed))
+            for digest in digests.values():
+                ledger.setdefault(digest, set()).update(self.origins)
+            lines = sorted(f"{digest} {origin}\n" for digest in ledger for origin in ledger[digest])
+            folders.replace_together(self.folder, encoded | {LEDGER: "".join(lines)}, removed)
 
-    def remove(self, names: Iterable[str]) -> None:
-        """Those of the files that are our own."""
-        for path in (self.folder / name for name in names):
-            if path.is_file() and _digest(path) in self._written():
-                path.unlink()
+    def _require_ours(self, paths: Iterable[Path]) -> None:
+        ledger = self._ledger()
+        for path in () if self.overwrite else filter(Path.exists, paths):
+            origins = ledger.get(_digest(path), set())
+            if self.origins[0] in origins:
+                continue
+            why = "we did not write it, or it has been edited"
+            if origins:
+                command = max(origins).partition(":")[0]
+                writer = f"`{command}`" if command else "another command or release"
+                is_same = command and self.origins[0].startswith(f"{command}:")
+                why = f"{writer} wrote it" + (" from other data" if is_same else "")
+            raise UserError(
+                f"{path} is not ours to replace: {why}. Choose another place, or give --overwrite"
+            )
 
-    def _written(self) -> set[str]:
-        ledger = self.folder / LEDGER
-        return set(ledger.read_text("ascii", "replace").split()) if ledger.is_file() else set()
+    def _ledger(self) -> dict[str, set[str]]:
+        path, ledger = self.folder / LEDGER, dict[str, set[str]]()
+        for line in path.read_text("ascii", "ignore").splitlines() if path.is_file() else ():
+            digest, _, origin = line.partition(" ")
+            ledger.setdefault(digest, set()).add(origin)
+        return ledger
 
 
 def _digest(path: Path) -> str:
+    if not path.is_file():
+        return "absent"
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

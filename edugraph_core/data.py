@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,7 @@ class Answers:
     student: Ids
     question: Ids
     correct: Floats
-    """1 for right and 0 for wrong."""
+    """1 for right and 0 for wrong. A model that declares `partial_credit` gets shares too."""
     seconds: Floats
     """The response time as logged; NaN where it is unknown."""
 
@@ -30,15 +30,13 @@ class Answers:
 
     def __post_init__(self) -> None:
         if len(self.timestamp) != len(self):
-            object.__setattr__(self, "timestamp", np.broadcast_to(np.nan, len(self)))
+            object.__setattr__(self, "timestamp", np.full(len(self), np.nan, np.float32))
 
     def __len__(self) -> int:
         return len(self.student)
 
     def __getitem__(self, rows: Ids | Mask | slice) -> "Answers":
-        columns: Any = self.student, self.question, self.correct, self.seconds, self.timestamp
-        is_known = self.timestamp.strides != (0,)  # one NaN for all rows takes no memory
-        return Answers(*(column[rows] for column in columns[: 4 + is_known]))
+        return Answers(*(column[rows] for column in vars(self).values()))
 
     @classmethod
     def unanswered(cls, student: Ids, question: Ids) -> "Answers":
@@ -98,6 +96,20 @@ class Domain:
     def nodes(self) -> int:
         return self.students + self.questions + self.skills
 
+    @property
+    def links(self) -> int:
+        return len(self.link_skill)
+
+    def with_question(self, skills: Sequence[int]) -> "Domain":
+        """With one more question, which needs these skills. They may be new too."""
+        return replace(
+            self,
+            questions=self.questions + 1,
+            skills=max(self.skills, max(skills) + 1),
+            link_question=np.append(self.link_question, [self.questions] * len(skills)),
+            link_skill=np.append(self.link_skill, skills),
+        )
+
     @cached_property
     def link_start(self) -> Ids:
         """[questions + 1]: where each question's links begin."""
@@ -119,7 +131,7 @@ def stand_in(domain: Domain, students: int) -> Answers:
     """Made-up rows to build a model on, whose state will then replace what it took from them."""
     row = np.arange(2 * students)
     correct = (row % 2).astype(np.float32)
-    return Answers(row // 2, row % 2 % domain.questions, correct, correct + 10)
+    return Answers(row // 2, (row // 2 + row % 2) % domain.questions, correct, correct + 10)
 
 
 def pieces(cost: Ids, most: int) -> Iterator[slice]:

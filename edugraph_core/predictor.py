@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from edugraph_core.axes import Axes, Fill, content_axes, extended
 from edugraph_core.data import Answers, Domain, Floats, Queries, pieces, stand_in
-from edugraph_core.protocol import Model, Weights
-from edugraph_core.students import quietly
+from edugraph_core.protocol import PRIOR, Model, Weights
+from edugraph_core.seeding import built
 
 ASKED_AT_ONCE = 200_000
 ANSWERS_AT_ONCE = 200_000
@@ -27,12 +28,11 @@ class Predictor:
     @cached_property
     def model(self) -> Model:
         """It knows one made-up student, as a constructor needs some rows."""
-        return self._built(stand_in(self.domain, 1), 1)
+        return self._restored(stand_in(self.domain, 1), 1)
 
-    def _built(self, history: Answers, students: int) -> Model:
-        with quietly():
-            model = self.kind(self.config, replace(self.domain, students=students), history)
-            model.resume(self.state)
+    def _restored(self, history: Answers, students: int) -> Model:
+        model = built(self.kind, self.config, replace(self.domain, students=students), history)
+        model.resume(self.state)
         return model
 
     def given(self, history: Answers, students: int) -> Model:
@@ -41,13 +41,51 @@ class Predictor:
             return quick
         filler = stand_in(self.domain, 1)
         filler = replace(filler, student=filler.student + students)
-        return self._built(Answers.joined([history, filler]), students + 1)
+        return self._restored(Answers.joined([history, filler]), students + 1)
 
-    def widened(self, domain: Domain) -> "Predictor":
+    def extended(self, domain: Domain) -> "Predictor":
         """On a domain with further questions and skills after its own, taken as typical ones."""
-        with quietly():
-            model = self.kind(self.config, replace(domain, students=1), stand_in(domain, 1))
-        return replace(self, domain=domain, state=model.widened(self.state, self.domain, domain))
+        return self._extended(domain, self.axes)
+
+    @cached_property
+    def axes(self) -> Axes:
+        """Shapes do not show how an axis with several entries an item is laid out. The right
+        layout is the one under which new items leave the predictions for the others alone.
+        """
+        if self.kind.axes is not None:
+            return self.kind.axes
+        found = content_axes(
+            lambda *on: built(self.kind, self.config, *on).sample_state(), self.domain
+        )
+        if all(axis.each == 1 for own in found.values() for axis in own if axis):
+            return found
+        in_blocks = {
+            name: tuple(axis and axis._replace(in_blocks=True) for axis in own)
+            for name, own in found.items()
+        }
+        larger = self.domain.with_question([self.domain.skills])
+        history = stand_in(self.domain, 4)
+        trial = history, Queries(history.student, np.full(len(history), 2), history.question)
+        before = self(*trial)
+        return min(
+            (found, in_blocks),
+            key=lambda axes: np.abs(self._extended(larger, axes)(*trial) - before).max(),
+        )
+
+    def _extended(self, domain: Domain, axes: Axes) -> "Predictor":
+        blank = built(self.kind, self.config, replace(domain, students=1), stand_in(domain, 1))
+        constants, state = blank.constants(), dict(self.state)
+        for name in axes.keys() & state.keys():
+            array = state[name]
+            if name in constants and np.array_equal(
+                array, constants[name][*map(slice, array.shape)]
+            ):
+                state[name] = constants[name]  # it follows from the domain alone
+                continue
+            is_zero = self.kind.zero_is_typical or name in constants or name.startswith(PRIOR)
+            fill: Fill = "constant" if is_zero else "mean"
+            state[name] = extended(array, axes[name], self.domain, domain, fill)
+        return replace(self, domain=domain, state=state)
 
     def __call__(self, history: Answers, asked: Queries) -> Floats:
         """The chance of a right answer to each of `asked`."""

@@ -2,12 +2,13 @@
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from edugraph_core.axes import Axes, Weights
 from edugraph_core.data import Answers, Domain, Floats, Queries, pieces
 
 Validate = Callable[[float], float]
@@ -17,7 +18,8 @@ The validation rows stay with the harness, so a model cannot train on them by mi
 there are none, the score rises with every epoch, so that the last one is kept.
 """
 
-Weights = dict[str, np.ndarray]
+PRIOR = "prior/"
+"""In a state, the start of the names that stand for the students' own parameters."""
 
 
 class Estimate(NamedTuple):
@@ -36,12 +38,6 @@ class UnsuitableError(ValueError):
 def without_validation() -> Validate:
     epochs = itertools.count()
     return lambda _loss: next(epochs)
-
-
-def padded_to(array: np.ndarray, shape: Sequence[int], mode: str = "constant") -> np.ndarray:
-    """`array` with zeros, or with its means, after its end along each axis that is too short."""
-    growth = [(0, new - old) for old, new in zip(array.shape, shape, strict=True)]
-    return np.pad(array, growth, mode) if array.shape != tuple(shape) else array  # type: ignore[call-overload]
 
 
 def require(condition: bool, message: str) -> None:
@@ -66,12 +62,19 @@ class Model(ABC):
 
     A subclass may add `mastery() -> [students, skills]`, and `embeddings()`, which maps
     "student", "question" and "skill" to one vector each. It may add
-    `estimates(skill_names) -> list[Estimate]`, and `statistics()` of its fit, by name.
+    `estimates(skill_names) -> list[Estimate]`, and `statistics()` of its fit, by name. Users are
+    shown its chances on each skill's questions, unless it adds `reported_mastery()` for that.
     """
 
     Config: ClassVar[type[Any]]
     """A frozen dataclass whose defaults are the `paper` preset."""
     search_space: ClassVar[SearchSpace] = {}
+    axes: ClassVar[Axes | None] = None
+    """What its state's axes run over. With None, building it on other domains shows that."""
+    zero_is_typical: ClassVar[bool] = False
+    """Whether a new question's or skill's parameters are 0, and not the mean of the others'."""
+    converged: bool | None = None
+    """Set by a `fit` that iterates to a tolerance: whether it got there in the rounds allowed."""
 
     @abstractmethod
     def __init__(self, config: Any, domain: Domain, train: Answers) -> None: ...
@@ -116,13 +119,14 @@ class Model(ABC):
         """This model with other students, where that is quicker than to build it and resume."""
         return None
 
-    def widened(self, state: Weights, old: Domain, new: Domain) -> Weights:
-        """`state` for this model, built on `new`. Further questions and skills are typical ones."""
-        rows = {old.skills: new.skills, old.questions: new.questions}
-        return {
-            name: padded_to(x, [*(rows.get(n) or n for n in x.shape[:1]), *x.shape[1:]], "mean")
-            for name, x in state.items()
-        }
+    def sample_state(self) -> Weights:
+        """A state of the right shapes, from a model that was just built on made-up rows."""
+        self.fit(without_validation(), "cpu")
+        return self.state()
+
+    def constants(self) -> Weights:
+        """What the constructor worked out and training leaves alone, such as a Q-matrix."""
+        return {}
 
     def predict_ahead(self, history: Answers, asked: Queries) -> Floats:
         """For a tracing model. Here each question gets a copy of its student's history."""

@@ -1,14 +1,15 @@
-"""Parameters that belong to students: which they are, their prior, and a newcomer's values."""
+"""Parameters that belong to students: their prior, and a newcomer's values."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from edugraph_core.protocol import Weights, require
+from edugraph_core.axes import Axis
+from edugraph_core.data import Mask
+from edugraph_core.protocol import PRIOR, Weights, require
 
 STEPS = 50
 RATE = 0.4
@@ -16,38 +17,26 @@ SHRINKAGE = 0.1
 """Of a covariance toward its diagonal, so that a small class leaves no direction out."""
 
 
-@contextmanager
-def quietly() -> Iterator[None]:
-    """Build a model in the same way each time, and leave the caller's random state alone."""
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(0)
-        yield
-
-
-def own_names(weights_with: Callable[[int], Weights]) -> list[str]:
-    """The weights that grow with the number of students, found by building for two and three."""
-    two, three = weights_with(2), weights_with(3)
-    own = [name for name in two if two[name].shape != three[name].shape]
-    for name in own:
-        require(
-            3 * two[name].size == 2 * three[name].size,
-            f"{name} holds students together with other things; give them a parameter of their own",
-        )
-    return own
-
-
-def prior(name: str, values: np.ndarray, students: int) -> Weights:
-    """A normal prior, as a mean and a factor of its covariance, from the trained students.
+def prior(name: str, values: np.ndarray, axes: tuple[Axis | None, ...], trained: Mask) -> Weights:
+    """A normal prior, as a mean and a factor of its covariance, from the `trained` students.
 
     A table with a row for each student gives a prior on rows, and any other one on single entries.
     """
-    rows = values.reshape(students if len(values) == students else values.size, -1).astype(float)
+    place, axis = next((place, axis) for place, axis in enumerate(axes) if axis)
+    if axis.unit == "students":
+        require(
+            values.shape[place] == axis.each * len(trained),
+            f"{name} holds students together with other things; give them a parameter of their own",
+        )
+        values = values.compress(trained.repeat(axis.each), place)
+    has_rows = (place, axis) == (0, Axis("students"))
+    rows = values.reshape(len(values) if has_rows else values.size, -1).astype(float)
     centred = rows - rows.mean(0)
     covariance = centred.T @ centred / len(rows)
     covariance += SHRINKAGE * (np.diag(covariance.diagonal()) - covariance)
     variance, axes = np.linalg.eigh(covariance)
     factor = axes * np.sqrt(variance.clip(0)) @ axes.T
-    return {f"prior/{name}/mean": rows.mean(0), f"prior/{name}/factor": factor}
+    return {f"{PRIOR}{name}/mean": rows.mean(0), f"{PRIOR}{name}/factor": factor}
 
 
 def fit_own(
@@ -60,7 +49,7 @@ def fit_own(
     """
     tables = list(own.values())
     means, factors = (
-        [torch.tensor(state[f"prior/{name}/{part}"]).to(own[name]) for name in own]
+        [torch.tensor(state[f"{PRIOR}{name}/{part}"]).to(own[name]) for name in own]
         for part in ("mean", "factor")
     )
     z, first, second = (

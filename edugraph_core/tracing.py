@@ -16,19 +16,28 @@ from edugraph_core.training import GradientModel, TrainingConfig
 
 
 @dataclass(frozen=True, kw_only=True)
-class TracingConfig(TrainingConfig):
-    lr: float = 1e-2
-    batch_size: int = 128
+class SequenceConfig(TrainingConfig):
+    batch_size: int = 64
     """Students in a batch."""
     epochs: int = 150
-    width: int = 32
-    embedding: int = 32
     window: int = 200
-    """Training cuts a longer history into pieces of this length; prediction never does."""
+    """Training cuts a longer history into pieces of this length."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(self.embedding > 0 and self.window > 1, "embedding or window is too small")
+        require(self.window > 1, "window must be above 1")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TracingConfig(SequenceConfig):
+    lr: float = 1e-2
+    batch_size: int = 128
+    width: int = 32
+    embedding: int = 32
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.embedding > 0, "embedding must be above 0")
 
 
 Forward = TypeVar("Forward", bound=Callable[..., Any])

@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -14,9 +14,11 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.optim.adam import adam
 
-from edugraph_core.data import Answers, Domain, stand_in
-from edugraph_core.protocol import Model, UnsuitableError, Validate, Weights, padded_to, require
-from edugraph_core.students import STEPS, fit_own, own_names, prior, quietly
+from edugraph_core.axes import Axes, student_axes
+from edugraph_core.data import Answers, Domain
+from edugraph_core.protocol import PRIOR, Model, UnsuitableError, Validate, Weights, require
+from edugraph_core.seeding import built
+from edugraph_core.students import STEPS, fit_own, prior
 
 COUNTED = "counted/"
 
@@ -47,8 +49,6 @@ class GradientModel(nn.Module, Model):
     """A module whose `forward` maps a batch to logits, trained by Adam on cross-entropy."""
 
     Config: ClassVar[type[TrainingConfig]] = TrainingConfig
-    zero_is_typical: ClassVar[bool] = False
-    """Whether a new question's or skill's parameters are 0, and not the mean of the others'."""
 
     def __init__(self, config: Any, domain: Domain, train: Answers) -> None:
         super().__init__()
@@ -106,27 +106,30 @@ class GradientModel(nn.Module, Model):
         self.eval()
 
     @cached_property
-    def students_own(self) -> list[str]:
-        def weights_with(students: int) -> Weights:
-            domain = replace(self.domain, students=students)
-            with quietly():
-                return type(self)(self.config, domain, stand_in(domain, students)).weights()
-
-        return own_names(weights_with)
+    def students_own(self) -> Axes:
+        return student_axes(lambda *on: built(type(self), self.config, *on).weights(), self.domain)
 
     def state(self) -> Weights:
         """The students' own parameters give way to their priors."""
         state, parameters = self.weights(), dict(self.named_parameters())
-        for name in self.students_own:
+        trained = np.bincount(self.train_answers.student, minlength=self.domain.students) > 0
+        for name, axes in self.students_own.items():
             values = state.pop(name)
-            state |= prior(name, values, self.domain.students) if name in parameters else {}
+            if name in parameters:
+                state |= prior(name, values, axes, trained)
         return state
+
+    def sample_state(self) -> Weights:
+        return self.state()
+
+    def constants(self) -> Weights:
+        parameters = dict(self.named_parameters(remove_duplicate=False))
+        return {name: x for name, x in self.weights().items() if name not in parameters}
 
     def resume(self, state: Weights, steps: int = STEPS) -> None:
         """With `steps` at 0, every student stays at the prior's mean."""
-        built = self.weights()
-        own = {n: p for n, p in self.named_parameters() if f"prior/{n}/mean" in state}
-        self.load(built | state)
+        own = {n: p for n, p in self.named_parameters() if f"{PRIOR}{n}/mean" in state}
+        self.load(self.weights() | state)
         self.requires_grad_(False)
         if own:
             fit_own({n: p.requires_grad_() for n, p in own.items()}, state, self.own_losses, steps)
@@ -134,23 +137,6 @@ class GradientModel(nn.Module, Model):
     def own_losses(self) -> Iterator[Tensor]:
         """The losses of all training answers, summed in parts, to fit the students' parameters."""
         raise UnsuitableError("only a DiagnosisModel can fit parameters to a new student")
-
-    def widened(self, state: Weights, old: Domain, new: Domain) -> Weights:
-        built, parameters, wide = self.weights(), dict(self.named_parameters()), dict(state)
-        with quietly():
-            before = type(self)(self.config, replace(old, students=1), stand_in(old, 1)).weights()
-        for name, array in built.items():
-            if name not in state:
-                for part, axes in (("mean", 1), ("factor", 2)):
-                    key = f"prior/{name}/{part}"
-                    if key in state and len(state[key]) == before[name].size:
-                        wide[key] = padded_to(state[key], [array.size] * axes)
-            elif name not in parameters and np.array_equal(state[name], before[name]):
-                wide[name] = array  # it follows from the domain alone, as a Q-matrix does
-            else:
-                is_mean = name in parameters and not self.zero_is_typical
-                wide[name] = padded_to(state[name], array.shape, "mean" if is_mean else "constant")
-        return wide
 
 
 class Trainer:

@@ -15,6 +15,7 @@ from edugraph_core.data import Answers, Domain, Floats, Ids, pieces, ranges
 from edugraph_core.diagnosis import MIN_STEPS
 from edugraph_core.graphs.edges import skill_links
 from edugraph_core.layers.dense import sum_by, take
+from edugraph_core.layers.means import mean_by
 from edugraph_core.layers.priors import prior_penalty
 from edugraph_core.linear.effects import question_effects
 from edugraph_core.protocol import LogRange, SearchSpace, require
@@ -44,8 +45,8 @@ class GCDMPlusConfig(TrainingConfig):
     leave_out: bool = True
     """Train on question effects from which the student's own answers are taken out."""
     averaged: float = 0.2
-    together_std: float = 0.0
-    """Of a typical question's further ease for each two of its skills; 0 leaves it out."""
+    together_std: float = 0.7
+    """Of a typical question's further intercept for each two of its skills; 0 leaves it out."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -75,10 +76,10 @@ class GCDMPlus(AveragedModel):
         "pair_std": LogRange(0.15, 0.6),
         "rank": (4, 8, 16),
     }
-    ease: Tensor
-    skill_ease: Tensor
-    question_ease: Tensor
-    training_ease: Tensor
+    intercept: Tensor
+    skill_intercept: Tensor
+    question_intercept: Tensor
+    training_intercept: Tensor
     seen: Tensor
 
     def __init__(self, config: GCDMPlusConfig, domain: Domain, train: Answers) -> None:
@@ -86,13 +87,17 @@ class GCDMPlus(AveragedModel):
         self.recency = config.recency and domain.ordered
         self.start = np.searchsorted(train.student, np.arange(domain.students + 1))
         self.links = skill_links(domain)
-        *eases, without = question_effects(
+        *intercepts, without = question_effects(
             domain, train, train.correct, config.question_std, binary=True
         )
-        for name, ease in zip(("ease", "skill_ease", "question_ease"), eases, strict=True):
-            self.register_buffer(name, torch.tensor(ease).float())
-        training_ease = without if config.leave_out else eases[-1][train.question]
-        self.register_buffer("training_ease", torch.tensor(training_ease).float(), persistent=False)
+        for name, intercept in zip(
+            ("intercept", "skill_intercept", "question_intercept"), intercepts, strict=True
+        ):
+            self.register_buffer(name, torch.tensor(intercept).float())
+        training_intercept = without if config.leave_out else intercepts[-1][train.question]
+        self.register_buffer(
+            "training_intercept", torch.tensor(training_intercept).float(), persistent=False
+        )
         self.register_buffer("seen", torch.tensor(np.isin(range(domain.questions), train.question)))
 
         self.pooling = Pooling(domain.skills, config.related)
@@ -100,7 +105,7 @@ class GCDMPlus(AveragedModel):
         self.shift = nn.Parameter(torch.zeros(domain.skills, 2))
         """For each skill: on a question that has answers, and on a typical one."""
         self.scale = nn.Parameter(torch.zeros(2))
-        """In logarithms: of a question's own ease, and of the logit on a typical question."""
+        """In logarithms: of a question's own intercept, and of the logit on a typical question."""
         self.slope = nn.Parameter(torch.zeros(domain.questions))
         self.sends = nn.Parameter(torch.randn(2 * domain.questions, config.rank) * 0.03)
         self.receives = nn.Parameter(torch.zeros(domain.questions, config.rank))
@@ -135,9 +140,11 @@ class GCDMPlus(AveragedModel):
 
     def messages(self, histories: Histories) -> Tensor:
         """Each answer's outcome, the outcome expected of an average student, and a 1."""
-        of_skills = take(self.skill_ease, histories.link_skill)
-        ease = self.ease + _mean_by(of_skills, histories.link_answer, len(histories.question))
-        expected = (ease + take(self.question_ease, histories.question)).sigmoid()
+        of_skills = take(self.skill_intercept, histories.link_skill)
+        intercept = self.intercept + mean_by(
+            of_skills, histories.link_answer, len(histories.question)
+        )
+        expected = (intercept + take(self.question_intercept, histories.question)).sigmoid()
         return torch.stack([histories.correct, expected, torch.ones_like(expected)], dim=1)
 
     def abilities(self, pooled: Pooled) -> Tensor:
@@ -147,7 +154,7 @@ class GCDMPlus(AveragedModel):
         return self.network(pooled.at(cell // skills, cell % skills), cell % skills)
 
     def typical_logit(self, ability: Tensor, skill: Tensor) -> Tensor:
-        plain = ability + self.ease + take(self.skill_ease, skill)
+        plain = ability + self.intercept + take(self.skill_intercept, skill)
         return plain * self.scale[1].exp() + take(self.shift[:, 1], skill)
 
     def logits(self, batch: Batch) -> tuple[Tensor, Tensor]:
@@ -167,13 +174,13 @@ class GCDMPlus(AveragedModel):
                 sums = sums - shares[:, :, None] * take(messages, answer)[:, None]
             ability = self.network(sums, skill)
         scaled = ability * (1 + take(self.slope, take(question, answer)))
-        on_skill = scaled + take(self.skill_ease + self.shift[:, 0], skill)
+        on_skill = scaled + take(self.skill_intercept + self.shift[:, 0], skill)
         own = (
-            take(self.question_ease, question)
+            take(self.question_intercept, question)
             if batch.row is None
-            else take(self.training_ease, batch.row)
+            else take(self.training_intercept, batch.row)
         )
-        known = _mean_by(on_skill, answer, size) + self.ease + own * self.scale[0].exp()
+        known = mean_by(on_skill, answer, size) + self.intercept + own * self.scale[0].exp()
         if self.config.rank:
             known = known + self.pair_term(batch, among_evidence)
         typical = self.typical_logit(ability, skill)
@@ -181,7 +188,7 @@ class GCDMPlus(AveragedModel):
             typical = typical + self.over_siblings(
                 self.together.triu(1), take(question, answer), skill
             )
-        return known, _mean_by(typical, answer, size)
+        return known, mean_by(typical, answer, size)
 
     def over_siblings(self, table: Tensor, question: Tensor, skill: Tensor) -> Tensor:
         """For each link, the sum of `table[skill, j]` over its question's skills j."""
@@ -250,7 +257,3 @@ class GCDMPlus(AveragedModel):
             skill = torch.arange(skills, device=self.device).repeat(histories.count)
             blocks.append(self.typical_logit(ability, skill))
         return torch.cat(blocks).sigmoid_().view(-1, skills).cpu().numpy()
-
-
-def _mean_by(values: Tensor, group: Tensor, groups: int) -> Tensor:
-    return sum_by(values, group, groups) / group.bincount(minlength=groups)

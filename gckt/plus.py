@@ -30,7 +30,7 @@ class GCKTPlusConfig(TracingConfig):
     tallies: bool = True
     lstm: bool = True
     averaged: float = 0.2
-    rank: int = 0
+    rank: int = 16
     """The width of each question's own vector; 0 leaves it out."""
     vector_std: float = 0.1
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from scipy.special import logit
 
 from baselines.psychometric.marginal import MarginalConfig, MarginalModel
 from baselines.psychometric.patterns import Expected, Patterns
+from edugraph_core.axes import SKILLS, Axes
 from edugraph_core.data import Answers, Domain, Floats, Ids, positions
-from edugraph_core.protocol import Estimate, Validate, Weights, padded_to, require
+from edugraph_core.protocol import Estimate, Validate, require
 
 MOST_SKILLS = 12
 MOST_ENTRIES = 10_000_000
@@ -23,6 +25,8 @@ class GDINAMML(MarginalModel):
 
     Profiles that fall in the same group on every question form one class, and divide it equally.
     """
+
+    axes: ClassVar[Axes] = {**MarginalModel.axes, "skills": (None, SKILLS)}
 
     @classmethod
     def check(cls, config: MarginalConfig, domain: Domain, answers: Answers) -> None:
@@ -102,9 +106,7 @@ class GDINAMML(MarginalModel):
             [self.posterior(part) @ self.fitted["skills"] for part in parts]
         ).clip(0, 1)
 
-    def widened(self, state: Weights, old: Domain, new: Domain) -> Weights:
-        skills = padded_to(state["skills"], [len(state["skills"]), new.skills], "mean")
-        return super().widened(state, old, new) | {"skills": skills}
+    reported_mastery = mastery
 
     def estimates(self, skill_names: Sequence[str]) -> list[Estimate]:
         """`guess` is the chance with none of the question's skills, and `slip` that of a wrong

@@ -9,14 +9,15 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy.special import expit
 
 from baselines.psychometric.patterns import Expected, Patterns, maximise
+from edugraph_core.axes import QUESTIONS, Axes
 from edugraph_core.data import Answers, Domain, Floats, Ids
-from edugraph_core.protocol import Estimate, Model, Validate, Weights, padded_to, require
+from edugraph_core.protocol import Estimate, Model, Validate, Weights, require
 
 ROWS_AT_ONCE = 2_000_000
 """Predictions times classes."""
@@ -36,6 +37,7 @@ class MarginalConfig:
 
 class MarginalModel(Model):
     Config = MarginalConfig
+    axes: ClassVar[Axes] = {"logits": (QUESTIONS, None)}
 
     def __init__(self, config: MarginalConfig, domain: Domain, train: Answers) -> None:
         self.config, self.domain, self.train = config, domain, train
@@ -76,7 +78,7 @@ class MarginalModel(Model):
             expected = patterns.expected(*self.tables(values))
             return self.improved(values, expected), expected.loglik
 
-        values, loglik = maximise(
+        values, loglik, self.converged = maximise(
             step, self.bounded, self.start(patterns), self.config.tolerance, self.config.iterations
         )
         logits, log_shares = self.tables(values)
@@ -129,7 +131,3 @@ class MarginalModel(Model):
         model = copy(self)
         model.train, model.students = history, students
         return model
-
-    def widened(self, state: Weights, old: Domain, new: Domain) -> Weights:
-        logits = state["logits"]
-        return state | {"logits": padded_to(logits, [new.questions, logits.shape[1]], "mean")}

@@ -126,10 +126,11 @@ def maximise(
     values: Floats,
     tolerance: float,
     iterations: int,
-) -> tuple[Floats, float]:
+) -> tuple[Floats, float, bool]:
     """EM, sped up by extrapolating from two steps (SQUAREM: Varadhan and Roland 2008).
 
-    `step` gives the next values, and the log likelihood of those that it was given.
+    `step` gives the next values, and the log likelihood of those that it was given. The result
+    is the last values, their log likelihood, and whether they converged.
     """
     longest = 1.0
     for _ in range(0, iterations, 3):
@@ -144,4 +145,5 @@ def maximise(
             values, longest = leap, longest * (2 if length == longest else 1)
         else:
             values, longest = second, max(1, longest / 2)
-    return values, step(values)[1]
+    after, loglik = step(values)
+    return values, loglik, bool(np.abs(after - values).max() < tolerance)

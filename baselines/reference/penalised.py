@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from edugraph_core.data import Answers, Domain, Floats
-from edugraph_core.protocol import Model, Validate, Weights, padded_to, require
+from edugraph_core.protocol import Model, Validate, Weights, require
 from edugraph_core.skill_graphs import skill_matrix
 
 Blocks = dict[str, sparse.csr_array]
@@ -36,6 +36,7 @@ class Priors(Stds):
 class PenalisedLogistic(Model):
     """Logistic regression with a unit penalty, on features scaled by their prior's deviation."""
 
+    zero_is_typical = True
     students_own: ClassVar[tuple[str, ...]] = ()
     """The blocks whose weights belong to students."""
 
@@ -67,6 +68,7 @@ class PenalisedLogistic(Model):
                 design, self.train.correct
             )
         self.load(_by_block(fitted.coef_[0], widths) | {"intercept": fitted.intercept_})
+        self.converged = bool(fitted.n_iter_[0] < fitted.max_iter)
         validate(log_loss(self.train.correct, fitted.predict_proba(design)))
 
     def predict(self, answers: Answers) -> Floats:
@@ -80,6 +82,11 @@ class PenalisedLogistic(Model):
 
     def state(self) -> Weights:
         return {name: x for name, x in self.fitted.items() if name not in self.students_own}
+
+    def sample_state(self) -> Weights:
+        widths = _widths(self.features(self.train))
+        self.load({name: np.zeros(width) for name, width in widths.items()})
+        return self.state()
 
     def resume(self, state: Weights) -> None:
         """The students' weights minimise the same loss as in training, with all others fixed."""
@@ -100,10 +107,6 @@ class PenalisedLogistic(Model):
             loss, np.zeros(design.shape[1]), jac=True, method="L-BFGS-B", options=precise
         )
         self.load(state | _by_block(best.x, widths))
-
-    def widened(self, state: Weights, old: Domain, new: Domain) -> Weights:
-        widths = _widths(self.features(self.train))
-        return {name: padded_to(x, [widths.get(name, len(x))]) for name, x in state.items()}
 
 
 def _widths(blocks: Blocks) -> dict[str, int]:

@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 from sklearn.metrics import log_loss
 
+from edugraph_core.axes import QUESTIONS, Axes
 from edugraph_core.data import Answers, Domain, Floats
 from edugraph_core.protocol import LogRange, Model, SearchSpace, Validate, Weights, require
 from edugraph_core.skill_graphs import skill_matrix
@@ -24,6 +25,7 @@ class QuestionMean(Model):
     """The question's training rate, smoothed toward its skills' rate. It ignores the student."""
 
     Config = QuestionMeanConfig
+    axes: ClassVar[Axes] = {"rate": (QUESTIONS,)}
     search_space: ClassVar[SearchSpace] = {"smoothing": LogRange(0.5, 50)}
 
     def __init__(self, config: QuestionMeanConfig, domain: Domain, train: Answers) -> None:

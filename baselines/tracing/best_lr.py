@@ -20,7 +20,7 @@ class BestLRConfig(PFAConfig):
 
 
 class BestLR(PFA):
-    """PFA, plus the question's easiness, plus log counts on this question and over all questions."""
+    """PFA, plus the question's easiness, plus log counts on this question and overall."""
 
     Config = BestLRConfig
     search_space: ClassVar[SearchSpace] = {**PFA.search_space, "question_std": LogRange(0.3, 2)}

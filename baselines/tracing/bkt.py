@@ -7,8 +7,10 @@ from typing import ClassVar
 
 import numpy as np
 import torch
+from sklearn.metrics import log_loss
 
 from baselines.tracing.bkt_em import MOST_NOISE, expected_counts, known_after
+from edugraph_core.axes import SKILLS, Axes
 from edugraph_core.data import Answers, Domain, Floats, Ids, Queries, positions
 from edugraph_core.protocol import Model, SearchSpace, Validate, Weights, require
 from edugraph_core.sequences.history import Earlier
@@ -34,6 +36,7 @@ class BKT(Model):
     """p = known (1 - slip) + (1 - known) guess on a skill. Several skills give the mean."""
 
     Config = BKTConfig
+    axes: ClassVar[Axes] = {"parameters": (SKILLS, None)}
     search_space: ClassVar[SearchSpace] = {"forgets": (False, True)}
 
     def __init__(self, config: BKTConfig, domain: Domain, train: Answers) -> None:
@@ -46,13 +49,15 @@ class BKT(Model):
         row, skill = self.domain.skills_of(self.train.question)
         order = np.argsort(skill, kind="stable")
         row, edges = row[order], np.searchsorted(skill[order], np.arange(self.domain.skills + 1))
+        self.converged = True
         for k, (first, end) in enumerate(pairwise(edges)):
             if end > first:
-                self.parameters[k] = self.fit_skill(self.train[row[first:end]])
-        validate(_log_loss(self.train.correct, self.predict(self.train)).mean())
+                self.parameters[k], converged = self.fit_skill(self.train[row[first:end]])
+                self.converged &= converged
+        validate(log_loss(self.train.correct, self.predict(self.train)))
 
-    def fit_skill(self, answers: Answers) -> Floats:
-        """EM from several starts, on each distinct chain of answers once. The likeliest wins."""
+    def fit_skill(self, answers: Answers) -> tuple[Floats, bool]:
+        """The likeliest of EM's starts, and whether it converged. Equal chains are taken once."""
         text, cuts = answers.correct.astype(np.uint8).tobytes(), _starts(answers.student).tolist()
         chains = Counter(text[first:end] for first, end in pairwise(cuts))
         correct = np.frombuffer(b"".join(chains), np.uint8).astype(float)
@@ -64,15 +69,18 @@ class BKT(Model):
             events, chances = expected_counts(start, correct, copies, found)
             before, found = found, (events + typical) / (chances + 1)
             found[3:] = found[3:].clip(max=MOST_NOISE)
-            if np.abs(found - before).max() <= self.config.tolerance:
+            settled = np.abs(found - before).max(0) <= self.config.tolerance
+            if settled.all():
                 break
 
         def loss(parameters: Floats) -> float:
             known = np.roll(known_after(start, correct, np.tile(parameters, (len(chains), 1))), 1)
             known[start[:-1]] = parameters[0]
-            return _log_loss(correct, _chance(known, parameters)) @ copies.repeat(np.diff(start))
+            chance = _chance(known, parameters)
+            return -np.log(np.where(correct, chance, 1 - chance)) @ copies.repeat(np.diff(start))
 
-        return min(found.T, key=loss)
+        best = np.argmin([loss(parameters) for parameters in found.T])
+        return found[:, best], bool(settled[best])
 
     def predict(self, answers: Answers) -> Floats:
         return self.predict_ahead(
@@ -106,7 +114,3 @@ def _starts(group: Ids) -> Ids:
 def _chance(known: Floats, parameters: Floats) -> Floats:
     guess, slip = parameters[3:]
     return known * (1 - slip) + (1 - known) * guess
-
-
-def _log_loss(correct: Floats, chance: Floats) -> Floats:
-    return -np.log(np.where(correct, chance, 1 - chance))

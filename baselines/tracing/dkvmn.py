@@ -13,23 +13,18 @@ from edugraph_core.layers.modules import Dropout, Linear
 from edugraph_core.protocol import LogRange, SearchSpace, require
 from edugraph_core.sequences.skill_means import embedded
 from edugraph_core.sequences.steps import Steps
-from edugraph_core.tracing import TracingModel
-from edugraph_core.training import TrainingConfig
+from edugraph_core.tracing import SequenceConfig, TracingModel
 
 
 @dataclass(frozen=True, kw_only=True)
-class DKVMNConfig(TrainingConfig):
-    batch_size: int = 64
-    epochs: int = 150
+class DKVMNConfig(SequenceConfig):
     width: int = 200
     slots: int = 50
     dropout: float = 0.2
-    window: int = 200
-    """Training cuts a longer history into pieces of this length; prediction never does."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(self.slots > 0 and self.window > 1, "slots or window is too small")
+        require(self.slots > 0, "slots must be above 0")
 
 
 class DKVMN(TracingModel):

@@ -15,26 +15,23 @@ from edugraph_core.protocol import LogRange, SearchSpace, require
 from edugraph_core.sequences.buckets import Buckets
 from edugraph_core.sequences.skill_means import embedded
 from edugraph_core.sequences.steps import Steps
-from edugraph_core.sequences.windows import scoring_pieces, stride
-from edugraph_core.tracing import TracingModel
-from edugraph_core.training import TrainingConfig
+from edugraph_core.sequences.windows import scoring_pieces, skipped
+from edugraph_core.tracing import SequenceConfig, TracingModel
 
 
 @dataclass(frozen=True, kw_only=True)
-class AttentionConfig(TrainingConfig):
-    batch_size: int = 64
-    epochs: int = 150
+class AttentionConfig(SequenceConfig):
+    """`window` is also the most earlier answers that it attends to in prediction."""
+
     width: int = 256
     heads: int = 8
     blocks: int = 1
     dropout: float = 0.2
-    window: int = 200
-    """The most earlier answers that it attends to, in training and in prediction."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require(self.width % self.heads == 0, "width must be a multiple of heads")
-        require(self.blocks > 0 and self.window > 1, "blocks or window is too small")
+        require(self.blocks > 0, "blocks must be above 0")
 
 
 class Block(nn.Module):
@@ -98,12 +95,8 @@ class AttentionModel(TracingModel):
 
     def predict_ahead(self, history: Answers, asked: Queries) -> Floats:
         """Each question gets a copy of the piece of history that `predict` would give it."""
-        window, step = self.config.window, stride(self.config.window)
-        skipped = -((window - asked.seen).clip(max=0) // step) * step
-        start, seen = (
-            np.searchsorted(history.student, asked.student) + skipped,
-            asked.seen - skipped,
-        )
+        before = skipped(asked.seen, self.config.window)
+        start, seen = np.searchsorted(history.student, asked.student) + before, asked.seen - before
         chances = []
         for some in pieces(seen + 1, 100_000):
             owner, row = ranges(start[some], seen[some])

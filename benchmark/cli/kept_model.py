@@ -36,16 +36,20 @@ def fit(
     """Train a model on all the answers, and save it."""
     if not registry.entry(registry.name_in(model)).saving:
         raise UserError(f"{model} cannot be saved; `list` shows the models that can")
-    from benchmark.data.loading import announce, load_data
+    from benchmark.data.loading import load_data
     from benchmark.serving import saved, training
+    from benchmark.serving.origins import origins_of
 
-    Output(out, overwrite).check(saved.FILES, [data, reading.skills])
-    log = training.without_test_rows(load_data(data, reading))
-    announce(log)
-    fitted = training.fit(model, log, seed=seed, changes=changes or (), preset=preset or "tuned")
+    output = Output(out, overwrite, origins_of("fit", data, reading))
+    output.check(saved.FILES, [data, reading.skills])
+    log = load_data(data, reading)
+    origins = origins_of("fit", data, reading, log)
+    fitted = training.fit(
+        model, log, origins, seed=seed, changes=changes or (), preset=preset or "tuned"
+    )
     fitted.save(out, overwrite=overwrite)
     accuracy = fitted.saved.about.accuracy
-    print(f"{model} is fitted to {len(log):,} answers.")
+    print(f"{model} is fitted to {fitted.history_of(fitted.students)[2].sum():,} answers.")
     if accuracy:
         print(accuracy.text(model))
     note(f"Wrote {out}")

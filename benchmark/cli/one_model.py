@@ -14,7 +14,6 @@ from benchmark.data.catalog import DATASETS, LISTED, PRESETS, SPLITS
 from benchmark.data.readers.options import Reading
 from benchmark.messages import UserError, note
 from benchmark.models import registry
-from benchmark.models.fast import FAST
 from benchmark.outputs import Output
 from benchmark.runs.options import Execution
 
@@ -36,7 +35,12 @@ def list_models(model: Annotated[str | None, Argument(help="Show its settings.")
 
     if model is None:
         models = [
-            (name, e.kind, e.origin, *("yes" * getattr(e, can) for can in registry.ABILITIES))
+            (
+                name,
+                e.kind,
+                e.origin,
+                *("yes" if getattr(e, can) else "" for can in registry.ABILITIES),
+            )
             for name, e in registry.MODELS.items()
         ]
         abilities = [name.replace("_", "\n").capitalize() for name in registry.ABILITIES]
@@ -45,12 +49,11 @@ def list_models(model: Annotated[str | None, Argument(help="Show its settings.")
         print(tabulate(SPLITS.items(), ["Split", "Test rows"]))
         return
     from benchmark.models.presets import shipped_preset
-    from benchmark.models.settings import full_settings, model_class
+    from benchmark.models.settings import config_of, model_class
 
-    paper, shipped = full_settings(model, {}), shipped_preset(model, "", "", files.RECORD)
-    tuned, space = paper | (shipped.settings if shipped else {}), model_class(model).search_space
-    fast = paper | FAST[model] if model in FAST else tuned
-    rows = [(key, *(str(of.get(key, "")) for of in (paper, tuned, fast, space))) for key in paper]
+    columns = [vars(config_of(model, shipped_preset(model, name).settings)) for name in PRESETS]
+    columns.append(dict(model_class(model).search_space))
+    rows = [(key, *(str(column.get(key, "")) for column in columns)) for key in columns[0]]
     print(tabulate(rows, ["Setting", *PRESETS, "Search space"], disable_numparse=True))
 
 
@@ -150,15 +153,16 @@ def tune(
         area = best["validation_auc"]
         judged = f"AUC {area:.4f}" if area >= 0 else "answers all alike; the lowest log loss is"
         base = search.base
-        where = base.split.details + f", fold {base.seed}" * bool(base.split.folds)
+        where = base.split.details + (f", fold {base.seed}" if base.split.folds else "")
         print(f"{best['model']}{where}: validation {judged} with {best['settings']}")
         if not record:
-            chosen = presets.Preset(json.loads(best["settings"]), trials)
-            path = presets.save_preset(base.model, base.log, base.split, base.seed, chosen)
+            chosen = json.loads(best["settings"])
+            path = presets.save_preset(base.model, base.log, base.split, base.seed, chosen, trials)
             note(f"Saved {path}")
     if record:
-        found = Record()
-        found.merge(presets.SHIPPED, pd.DataFrame(search.preset() for search in searches))
+        shipped, found = Record(presets.SHIPPED.parent), Record()
+        shipped.merge(presets.SHIPPED.name, pd.DataFrame(search.preset() for search in searches))
+        files.write(presets.SHIPPED, shipped.new[presets.SHIPPED.name])
         found.merge("tuning/trials.csv", pd.concat(search.trials() for search in searches))
         update_record(found)
 

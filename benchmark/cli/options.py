@@ -31,7 +31,7 @@ Split = Annotated[str | None, Option(help="How test rows are chosen; see `list`.
 Preset = Annotated[str | None, Option(help="paper, tuned or fast.")]
 Changes = Annotated[list[str] | None, Option("--set", help="A setting.", metavar="KEY=VALUE")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that we did not write.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace files of other origin.")]
 OwnSeeds = Annotated[
     str | None, Option(help="Seeds or folds, such as 0,1; by default five, or all.", metavar="LIST")
 ]

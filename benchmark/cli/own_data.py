@@ -94,8 +94,10 @@ def diagnose(
 ) -> None:
     """Each student's mastery of each skill, with a report and a model to use again."""
     from benchmark.serving.diagnose import command, findings
+    from benchmark.serving.origins import origins_of
 
-    Output(out, overwrite).check(findings.FILES, [data, reading.skills])
+    output = Output(out, overwrite, origins_of("diagnose", data, reading))
+    output.check(findings.FILES, [data, reading.skills])
     found = command.diagnose(data, reading, model, load)
     found.write(out, overwrite=overwrite)
     print(found)

@@ -5,9 +5,12 @@ import numpy as np
 from benchmark.data.catalog import Kind
 from benchmark.data.cleaning import first_attempts, without_twins
 from benchmark.data.log import AnswerLog
+from benchmark.data.parts import TEST
 from benchmark.data.splits import Split
 from benchmark.messages import UserError, note
 from benchmark.progress import working
+
+TEST_ROW = "the file marks it as a test row"
 
 
 @working("removing leaks")
@@ -33,3 +36,15 @@ def require_both_outcomes(log: AnswerLog) -> None:
     if np.ptp(log.answers.correct) == 0:
         outcome = "right" if log.answers.correct[0] else "wrong"
         raise UserError(f"every answer in {log.name} is {outcome}, so there is nothing to learn")
+
+
+def without_test_rows(log: AnswerLog) -> AnswerLog:
+    """A kept model may be scored on the rows that a file marks as test rows, so it sees none."""
+    if log.part is None:
+        return log
+    if (log.part == TEST).all():
+        raise UserError(
+            f"every row of {log.name} is marked as a test row, and those are left out; to use "
+            "them, give --column split="
+        )
+    return log.keep(log.part != TEST, TEST_ROW)

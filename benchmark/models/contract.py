@@ -1,6 +1,8 @@
 """The checks that every model must pass, ours and a user's alike."""
 
+import sys
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -12,17 +14,19 @@ from benchmark.data.simulated import simulate
 from benchmark.data.splits import Split
 from benchmark.models import registry
 from benchmark.models.abilities import moved, restoring_fault
-from benchmark.models.seeding import seeded
 from benchmark.models.settings import full_settings, model_class
 from benchmark.scoring.ranking import auc, validation_score
-from edugraph_core.data import Answers, Floats, Mask, Queries, positions
+from edugraph_core.data import Answers, Domain, Floats, Mask, Queries, positions
 from edugraph_core.predictor import Predictor
 from edugraph_core.protocol import without_validation
+from edugraph_core.seeding import seeded
 
 QUICK = {"lr": 0.02, "epochs": 8, "patience": 8}
 """Settings, where a model has them, under which it should learn a small log in a second."""
 WIDE = 128
 """A network of this width or more would diverge at that rate, and gets a tenth of it."""
+THREADS = 8
+EQUALLY_MANY = 6
 
 
 class Contract:
@@ -164,6 +168,48 @@ class Contract:
         fine = np.isfinite(chance).all() and right >= wrong - 1e-6
         return "" if fine else "a new student's chances are not finite, or fall with right answers"
 
+    def is_right_under_threads(self) -> str:
+        """Eight threads, each with students of its own, get what one thread gets."""
+        shares = [self.answers[self.answers.student % 25 == n] for n in range(THREADS)]
+
+        def chances(rows: Answers) -> Floats:
+            if not self.entry.new_students:
+                return self.predict(self.model, rows)
+            return self.restored(rows, Queries(rows.student, rows.student % 20, rows.question))
+
+        expected = np.concatenate(list(map(chances, shares)))
+        interval = sys.getswitchinterval()
+        sys.setswitchinterval(1e-5)  # or each call would end within its thread's first turn
+        try:
+            with ThreadPoolExecutor(THREADS) as pool:
+                found = np.concatenate(list(pool.map(chances, shares)))
+        finally:
+            sys.setswitchinterval(interval)
+        return moved(expected, found, "another thread's call")
+
+    def is_right_with_equally_many(self) -> str:
+        """As many students as questions and skills, and then new questions with new skills.
+
+        No axis can be told by its length here. The known questions' chances must stay.
+        """
+        if not self.entry.new_students:
+            return ""
+        size, rng = EQUALLY_MANY, np.random.default_rng(0)
+        student, question = np.indices((size, size)).reshape(2, -1)
+        correct, seconds = rng.integers([[0], [5]], [[2], [60]], (2, size**2)).astype(np.float32)
+        answers = Answers(student, question, correct, seconds, 100.0 * question)
+        domain = Domain(size, size, size, np.arange(size), np.arange(size), ordered=True)
+        with seeded(0):
+            model = self.kind(self.brief, domain, answers)
+            model.fit(without_validation(), "cpu")
+        restored = Predictor(self.kind, self.brief, domain, model.state(), self.tracing)
+        extended = restored.extended(domain.with_question([size, size + 1, size + 2]))
+        known = Queries(student, np.full(len(student), size), question)
+        new = extended(answers, known._replace(question=np.full(len(student), size)))
+        if not np.isfinite(new).all():
+            return "the chance on a new question is not finite"
+        return moved(restored(answers, known), extended(answers, known), "a new question", 1e-3)
+
     def saves_no_student(self) -> str:
         """No axis of its state is as long as the students, or as the training rows."""
         if not self.entry.saving:
@@ -198,6 +244,8 @@ CHECKS: list[Callable[[Contract], str]] = [
     Contract.gives_the_estimates_it_declares,
     Contract.is_restored_without_its_training_rows,
     Contract.meets_new_students,
+    Contract.is_right_under_threads,
+    Contract.is_right_with_equally_many,
     Contract.saves_no_student,
     Contract.needs_no_more_than_it_declares,
 ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from benchmark.data.catalog import Kind
@@ -9,6 +10,7 @@ from benchmark.messages import UserError, choose
 
 if TYPE_CHECKING:
     from benchmark.data.log import AnswerLog
+    from edugraph_core.protocol import Model
 
 ABILITIES = (
     "mastery",
@@ -16,6 +18,7 @@ ABILITIES = (
     "estimates",
     "new_students",
     "saving",
+    "partial_credit",
     "needs_order",
     "needs_times",
 )
@@ -39,6 +42,8 @@ class Entry:
     new_students: bool = True
     """Whether it can predict a student from their history, without having trained on them."""
     saving: bool = True
+    partial_credit: bool = False
+    """Whether it takes credit from 0 to 1, and not only right and wrong."""
     needs_order: bool = False
     needs_times: bool = False
     settings: Mapping[str, object] = field(default_factory=dict)
@@ -55,6 +60,9 @@ class Entry:
     def __post_init__(self) -> None:
         object.__setattr__(self, "needs_order", self.needs_order or self.kind == "tracing")
         object.__setattr__(self, "saving", self.saving and self.new_students)
+
+    def model_class(self) -> "type[Model]":
+        return resolve_name(self.target) if isinstance(self.target, str) else self.target
 
     def require_data(self, log: "AnswerLog") -> None:
         if self.needs_order and not log.domain.ordered:
@@ -147,12 +155,8 @@ MODELS: dict[str, Entry] = {
         "reference",
         "tracing",
     ),
-    "gcdm-plus": Entry(
-        "GCDM+ (ours)", "gcdm.plus:GCDMPlus", "ours", mastery=True, settings={"together_std": 0.7}
-    ),
-    "gckt-plus": Entry(
-        "GCKT+ (ours)", "gckt.plus:GCKTPlus", "ours", "tracing", settings={"rank": 16}
-    ),
+    "gcdm-plus": Entry("GCDM+ (ours)", "gcdm.plus:GCDMPlus", "ours", mastery=True),
+    "gckt-plus": Entry("GCKT+ (ours)", "gckt.plus:GCKTPlus", "ours", "tracing"),
 }
 
 

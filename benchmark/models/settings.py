@@ -1,8 +1,7 @@
-"""A user's `key=value` settings, checked against the model's config."""
+"""A model's settings: its defaults, a preset, and the user's `key=value` pairs."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
-from pkgutil import resolve_name
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from benchmark.messages import UserError, choose
@@ -11,16 +10,29 @@ from edugraph_core.protocol import Model, UnsuitableError
 
 
 def model_class(model: str) -> type[Model]:
-    target = registry.entry(model).target
-    return resolve_name(target) if isinstance(target, str) else target
+    return registry.entry(model).model_class()
+
+
+def resolve(model: str, preset: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """What differs from the class's defaults: the preset's settings, and then the user's.
+
+    No preset undoes what makes a model a variant of its class, as an ablation is.
+    """
+    return {**preset, **registry.entry(model).settings, **changes}
+
+
+def config_of(
+    model: str, preset: Mapping[str, Any] | None = None, changes: Mapping[str, Any] | None = None
+) -> Any:
+    try:
+        return model_class(model).Config(**resolve(model, preset or {}, changes or {}))
+    except UnsuitableError as error:
+        raise UserError(f"bad setting for {model}: {error}") from error
 
 
 def full_settings(model: str, changes: Mapping[str, Any]) -> dict[str, Any]:
     """The model's `paper` preset with `changes` on top."""
-    try:
-        return asdict(model_class(model).Config(**{**registry.entry(model).settings, **changes}))
-    except UnsuitableError as error:
-        raise UserError(f"bad setting for {model}: {error}") from error
+    return asdict(config_of(model, changes=changes))
 
 
 def parse_model(label: str, extra: Iterable[str] = ()) -> tuple[str, dict[str, Any]]:

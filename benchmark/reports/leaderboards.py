@@ -53,7 +53,7 @@ class Comparison:
             boards.setdefault((spec.log.name, spec.entry.kind, spec.split), []).append(result)
         parts: list[Part] = []
         for (dataset, kind, split), results in boards.items():
-            runs, tested = runs_frame(results), len(results[0].spec.job().rows(TEST))
+            runs, tested = runs_frame(results), len(results[0].spec.rows(TEST))
             options = split.details
             heading = (
                 f"{dataset}: {kind} models, {split.name} split{options}, {tested:,} test answers"

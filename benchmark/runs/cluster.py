@@ -44,7 +44,7 @@ class Cluster:
 
 
 def _installation(job: Job) -> tuple[str, str]:
-    return code_digest(job.target), TORCH_VERSION.partition("+")[0]
+    return code_digest(job.kind.__module__), TORCH_VERSION.partition("+")[0]
 
 
 def _fit_remotely(sent: bytes, expected: tuple[str, str]) -> Outcome:

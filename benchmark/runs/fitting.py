@@ -1,5 +1,6 @@
 """One run, from arrays to predictions. It touches no file, so any process or machine can do it."""
 
+import math
 import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -9,11 +10,10 @@ from typing import Any
 import numpy as np
 
 from benchmark.data.parts import VALIDATION
-from benchmark.models.seeding import seeded
 from benchmark.runs.job import Job, Query
-from benchmark.scoring.ranking import log_loss, validation_score
+from benchmark.scoring.ranking import auc, log_loss, validation_score
 from edugraph_core.data import Floats, Ids
-from edugraph_core.protocol import Weights
+from edugraph_core.protocol import Model, Weights
 
 LIBRARIES = "torch", "torch-geometric", "numpy", "scikit-learn"
 
@@ -33,41 +33,59 @@ class _PrunedError(Exception):
     pass
 
 
-def fit_and_predict(job: Job) -> Outcome:
+def train(job: Job) -> tuple[Model, dict[str, Any]]:
+    """The model, and an account of its training. Whatever is ranked or kept is trained here.
+
+    With no validation rows it trains for all its epochs.
+    """
     validation = Query(job, VALIDATION)
     losses: list[float] = []
     scores: list[float] = []
 
+    def score() -> float:
+        if not len(validation.rows):
+            return len(scores)
+        if job.by_log_loss:
+            return -log_loss(validation.correct, validation.ask(model, unrounded=True))
+        return validation_score(validation.correct, validation.ask(model))
+
     def validate(loss: float) -> float:
         losses.append(float(loss))
-        found = validation.correct, validation.ask(model, unrounded=job.by_log_loss)
-        scores.append(-log_loss(*found) if job.by_log_loss else validation_score(*found))
+        scores.append(score())
         bar = job.prune_below[len(scores) - 1 :]
         if bar and max(scores) < bar[0]:
             raise _PrunedError
         return scores[-1]
 
-    job.model_class()  # imports are not training time
     # On one thread, processor time is what the clock would show on an idle machine.
     clock = time.thread_time if job.device == "cpu" else time.perf_counter
-    with seeded(job.seed):
-        start, pruned = clock(), True
-        model = job.build()
-        with suppress(_PrunedError):
-            model.fit(validate, job.device)
-            pruned = False
-        seconds = clock() - start
+    start, pruned = clock(), True
+    model = job.build()
+    with suppress(_PrunedError):
+        model.fit(validate, job.device)
+        pruned = False
+    seconds, area = clock() - start, math.nan
+    if len(validation.rows):
+        is_known = not job.by_log_loss and max(scores, default=-1) >= 0
+        area = max(scores) if is_known else auc(validation.correct, validation.ask(model))
+    return model, {
+        "losses": losses,
+        "scores": scores,
+        "validation_auc": area,
+        "pruned": pruned,
+        "converged": model.converged,
+        "seconds": seconds,
+        "settings": asdict(job.config),
+    }
+
+
+def fit_and_predict(job: Job) -> Outcome:
+    with job.seeded():
+        model, summary = train(job)
         final = Query(job, job.scored)
         chance = final.ask(model)
         mastery = _mastery_at(model, job, final.rows) if job.mastery else np.empty((2, 0))
-    summary = {
-        "losses": losses,
-        "scores": scores,
-        "pruned": pruned,
-        "seconds": seconds,
-        "settings": asdict(job.config()),
-        "versions": " ".join(f"{name}={version(name)}" for name in LIBRARIES),
-    }
+    summary["versions"] = " ".join(f"{name}={version(name)}" for name in LIBRARIES)
     return Outcome(summary, final.rows, chance, mastery, model.weights())
 
 

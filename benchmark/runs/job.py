@@ -1,22 +1,34 @@
 """All that one run needs, and the rows that its model may see."""
 
-from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from pkgutil import resolve_name
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from benchmark.data.parts import SUPPORT, TEST, TRAIN, VALIDATION, runs_forward
-from edugraph_core.data import Answers, Domain, Floats, Ids, Queries, positions
-from edugraph_core.protocol import Model, Weights, require
+from benchmark.digests import OWN_PACKAGES
+from edugraph_core.data import Answers, Domain, Floats, Ids, Mask, Queries, positions
+from edugraph_core.predictor import Predictor
+from edugraph_core.protocol import Model, UnsuitableError, Weights, require
+from edugraph_core.seeding import seeded
 from edugraph_core.sequences.windows import scoring_pieces, stride, training_pieces
+
+
+class TooFewAnswersError(UnsuitableError):
+    """A part of the split is empty, or has one outcome only."""
+
+
+def scored_rows(answers: Answers, chosen: Mask, tracing: bool) -> Ids:
+    """Those of `chosen` that count. A student's first answer has no history to trace."""
+    return np.flatnonzero(chosen & (positions(answers.student) > 0) if tracing else chosen)
 
 
 @dataclass(frozen=True)
 class Job:
-    target: str | type
-    settings: Mapping[str, Any]
+    kind: type[Model]
+    config: Any
     tracing: bool
     answers: Answers
     domain: Domain
@@ -36,11 +48,10 @@ class Job:
     by_log_loss: bool = False
     """Whether validation judges the chances themselves, and not only their order."""
 
-    def model_class(self) -> type[Model]:
-        return resolve_name(self.target) if isinstance(self.target, str) else self.target
-
-    def config(self) -> Any:
-        return self.model_class().Config(**self.settings)
+    def seeded(self) -> AbstractContextManager[None]:
+        if self.kind.__module__.partition(".")[0] not in OWN_PACKAGES:
+            import_module("torch")  # a plug-in may draw from it, and import it only then
+        return seeded(self.seed)
 
     def build(self) -> Model:
         domain, train = self.domain, self.answers[self.part == TRAIN]
@@ -48,17 +59,13 @@ class Job:
             train = training_pieces(train, self.window)
             pieces = domain.students + len(self.answers) // stride(self.window)
             domain = replace(domain, students=pieces)
-        model = self.model_class()(self.config(), domain, train)
+        model = self.kind(self.config, domain, train)
         if self.parent is not None:
             model.start_from(self.parent)  # type: ignore[attr-defined]
         return model
 
     def rows(self, part: int) -> Ids:
-        """The rows of a part that count. A student's first answer has no history to trace."""
-        chosen = self.part == part
-        return np.flatnonzero(
-            chosen & (positions(self.answers.student) > 0) if self.tracing else chosen
-        )
+        return scored_rows(self.answers, self.part == part, self.tracing)
 
     def check(self) -> None:
         """Raise `UnsuitableError`, before any training, if this run cannot be done honestly."""
@@ -70,12 +77,13 @@ class Job:
         for part in (TRAIN, VALIDATION, self.scored):
             outcomes = self.answers.correct[self.rows(part)]
             name = ("training", "validation", "test")[part]
-            require(len(outcomes) > 0, f"too few answers to split: there are no {name} rows")
-            require(
-                part == VALIDATION or outcomes.min() < outcomes.max(),
-                f"too few answers to split: the {len(outcomes)} {name} rows are all alike",
-            )
-        self.model_class().check(self.config(), self.domain, self.answers)
+            if not len(outcomes):
+                raise TooFewAnswersError(f"too few answers to split: there are no {name} rows")
+            if part != VALIDATION and outcomes.min() == outcomes.max():
+                raise TooFewAnswersError(
+                    f"too few answers to split: the {len(outcomes)} {name} rows are all alike"
+                )
+        self.kind.check(self.config, self.domain, self.answers)
 
 
 class Query:
@@ -105,12 +113,10 @@ class Query:
         return chance[self.wanted]
 
     def _from_support(self, model: Model, pairs: Answers) -> Floats:
-        from edugraph_core.predictor import Predictor
-
         job = self.job
         support = job.answers[(job.part == SUPPORT) & np.isin(job.answers.student, pairs.student)]
         if job.window:
             support = support[positions(support.student[::-1])[::-1] < job.window]
         seen = np.bincount(support.student, minlength=job.domain.students)[pairs.student]
-        restored = Predictor(type(model), job.config(), job.domain, model.state(), job.tracing)
+        restored = Predictor(type(model), job.config, job.domain, model.state(), job.tracing)
         return restored(support, Queries(pairs.student, seen, pairs.question))

@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import Any
 
 from benchmark.digests import module_file, source_digest
-from benchmark.models.seeding import seeded
 from benchmark.runs.fitting import Outcome
 from benchmark.runs.spec import RunSpec
 from benchmark.runs.store import Store
 from benchmark.scoring.metrics import score, score_mastery
 
 METRICS = "auc", "acc", "rmse", "log_loss", "calibration", "doa", "doa_general", "scoring_rate"
+NOT_CONVERGED = "it ran out of iterations before it converged"
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,8 @@ class Result:
 
     @property
     def validation_auc(self) -> float:
-        """NaN if the validation answers are all alike: the scores are then negated log losses."""
-        best = max(self.summary.get("scores") or [math.nan])
-        return best if best >= 0 else math.nan
+        """Of the epoch that was kept. NaN if the validation answers are all alike."""
+        return self.summary.get("validation_auc", math.nan)
 
     @cached_property
     def metrics(self) -> dict[str, float]:
@@ -50,8 +49,9 @@ class Result:
 
     def model(self) -> Any:
         """The fitted model, rebuilt from its stored weights."""
-        with seeded(self.spec.seed):
-            model = self.spec.job().build()
+        job = self.spec.job()
+        with job.seeded():
+            model = job.build()
         model.load(self.outcome().weights)
         return model
 
@@ -63,15 +63,17 @@ class Result:
             "model": spec.label,
             "dataset": spec.log.name,
             "split": spec.split.name,
-            "preset": spec.preset,
+            "preset": spec.preset.name,
             "seed": spec.seed,
             **{name: None if math.isnan(x) else round(x, 6) for name, x in metrics.items()},
             "epochs": len(summary.get("scores", ())),
+            "converged": summary.get("converged"),
             "seconds": round(summary.get("seconds", 0), 2),
             "device": spec.device,
             "scored": "validation" if spec.validation_only else "test",
             "test_set": "fixed" if spec.fixed_test else "redrawn",
-            "trials": spec.trials,
+            "trials": spec.preset.trials,
+            "tuned_on": spec.preset.tuned_on,
             "settings": json.dumps(summary.get("settings", spec.settings)),
             "fingerprint": spec.log.fingerprint,
             "source": spec.source,
@@ -85,4 +87,5 @@ class Result:
             return f"{self.spec} FAILED: {self.error}"
         row = self.row()
         area = "undefined" if row["auc"] is None else f"{row['auc']:.4f}"
-        return f"{self.spec}: {row['scored']} AUC {area} in {row['seconds']:.1f} s"
+        line = f"{self.spec}: {row['scored']} AUC {area} in {row['seconds']:.1f} s"
+        return f"{line}; {NOT_CONVERGED}" if row["converged"] is False else line

@@ -5,32 +5,31 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from benchmark import files
-from benchmark.data.catalog import PRESETS
+from benchmark.data.loading import is_users
 from benchmark.data.log import AnswerLog
 from benchmark.data.parts import TEST, VALIDATION
 from benchmark.data.splits import Split
-from benchmark.digests import digest, module_file, source_digest
-from benchmark.messages import UserError, choose
+from benchmark.digests import OWN_PACKAGES, digest, module_file, source_digest
+from benchmark.messages import UserError
 from benchmark.models import registry
-from benchmark.models.fast import FAST
-from benchmark.models.presets import Preset, own_preset, scaled_to, shipped_preset
-from benchmark.runs.job import Job
+from benchmark.models.presets import Preset, find_preset
+from benchmark.models.settings import config_of, model_class, resolve
+from benchmark.runs.job import Job, scored_rows
+from benchmark.runs.stopping import Stopping
 from edugraph_core.data import Ids
 from edugraph_core.protocol import UnsuitableError
 
 TORCH_VERSION = version("torch")
 
 
-def code_digest(target: str | type) -> str:
-    """Covers the harness's fitting, and a built-in model's own code."""
-    model = [module_file(target.partition(":")[0])] if isinstance(target, str) else []
+def code_digest(module: str) -> str:
+    """Covers the harness's fitting and, if the module is one of ours, a model's own code."""
+    model = [module_file(module)] if module.partition(".")[0] in OWN_PACKAGES else []
     return source_digest(module_file("benchmark.runs.fitting"), *model)
 
 
@@ -49,11 +48,7 @@ class RunSpec:
     log: AnswerLog
     split: Split
     seed: int
-    preset: str = "paper"
-    tuned: Mapping[str, Any] = field(default_factory=dict)
-    """The preset's settings, where it is not `paper`."""
-    trials: int = 0
-    """The tuning budget behind them."""
+    preset: Preset = field(default_factory=Preset)
     changes: Mapping[str, Any] = field(default_factory=dict)
     """Settings that the user gave on top."""
     fixed_test: bool = False
@@ -70,35 +65,29 @@ class RunSpec:
         return model_label(self.model, self.changes)
 
     @property
+    def stopping(self) -> Stopping:
+        """A named data set is trained as the field does it."""
+        return Stopping(len(self.log)) if is_users(self.log) else Stopping()
+
+    @cached_property
     def settings(self) -> dict[str, Any]:
         """All that differs from the defaults in the model's source."""
-        return {**self.tuned, **self.entry.settings, **self.changes}
+        preset, changes = self.preset.settings, self.changes
+        if self.stopping.answers:
+            preset = {**preset, **self.stopping.limits(config_of(self.model, preset))}
+        if self.split.window and hasattr(config_of(self.model), "window"):
+            window = max(2, self.split.window)
+            if changes.get("window", window) != window:
+                raise UserError("--window is the model's window too; leave out its own setting")
+            changes = {**changes, "window": window}
+        return resolve(self.model, preset, changes)
 
-    def with_preset(
-        self, preset: str, *, own: bool = True, record: Path | None = None
-    ) -> "RunSpec":
-        """`tuned` is the user's result for this model, data and split, or the nearest shipped one.
+    def with_preset(self, name: str, *, own: bool = True) -> "RunSpec":
+        preset = find_preset(self.model, name, self.log, self.split, self.seed, own=own)
+        return replace(self, preset=preset)
 
-        A model with no `fast` settings takes `tuned`, and one without those keeps `paper`. Its row
-        says so.
-        """
-        if choose(preset, PRESETS, "preset") == "paper":
-            return self
-        if preset == "fast" and self.model in FAST:
-            quick = Preset(FAST[self.model], 0)
-            quick = scaled_to(self.log, self.model, quick) or quick
-            return replace(self, preset="fast", tuned=quick.settings)
-        found = own_preset(self.model, self.log, self.split, self.seed) if own else None
-        found = found or scaled_to(
-            self.log,
-            self.model,
-            shipped_preset(
-                self.model, self.split.name, self.log.fingerprint, record or files.RECORD
-            ),
-        )
-        if found is None:
-            return self
-        return replace(self, preset="tuned", tuned=found.settings, trials=found.trials)
+    def rows(self, part: int) -> Ids:
+        return scored_rows(self.log.answers, self._parts[0] == part, self.entry.kind == "tracing")
 
     @property
     def _parts(self) -> tuple[Ids, str]:
@@ -117,13 +106,14 @@ class RunSpec:
         if self.entry.parent is None:
             return None
         shared = {k: v for k, v in self.settings.items() if k in self.entry.inherited}
-        plain = replace(self, preset="paper", tuned={}, trials=0, prune_below=())
+        plain = replace(self, preset=Preset(), prune_below=())
         parent = replace(plain, model=self.entry.parent, changes=shared)
-        return parent.with_preset("fast") if self.preset == "fast" else parent
+        return parent.with_preset("fast") if self.preset.name == "fast" else parent
 
     @cached_property
     def source(self) -> str:
-        return digest(code_digest(self.entry.target), self.entry.source)[:12]
+        module = str(self.entry.target).partition(":")[0]
+        return digest(code_digest(module), self.entry.source)[:12]
 
     @cached_property
     def key(self) -> str:
@@ -141,6 +131,7 @@ class RunSpec:
             self.entry.mastery,
             self.seed,
             self.validation_only,
+            self.stopping.by_log_loss,
             self.prune_below,
             self.device.partition(":")[0],
             TORCH_VERSION,
@@ -150,8 +141,8 @@ class RunSpec:
     def job(self) -> Job:
         log = self.log
         return Job(
-            self.entry.target,
-            self.settings,
+            model_class(self.model),
+            config_of(self.model, changes=self.settings),
             self.entry.kind == "tracing",
             log.answers,
             log.domain,
@@ -163,6 +154,7 @@ class RunSpec:
             window=self.split.window,
             new_students=self.split.support is not None,
             mastery=self.entry.mastery and self.split.support is None,
+            by_log_loss=self.stopping.by_log_loss,
         )
 
     def check(self) -> None:

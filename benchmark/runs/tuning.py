@@ -10,6 +10,7 @@ import optuna
 import pandas as pd
 
 from benchmark.messages import UserError
+from benchmark.models.presets import Preset
 from benchmark.models.settings import full_settings, model_class
 from benchmark.runs.result import Result
 from benchmark.runs.runner import Runner
@@ -28,7 +29,7 @@ class Search:
     """The trials of one model on one data set and split."""
 
     def __init__(self, base: RunSpec) -> None:
-        self.base = replace(base, fixed_test=True, validation_only=True, preset="tuned")
+        self.base = replace(base, fixed_test=True, validation_only=True)
         fixed = base.entry.settings.keys() | base.changes.keys()
         space = model_class(base.model).search_space
         self.space = {name: values for name, values in space.items() if name not in fixed}
@@ -47,7 +48,7 @@ class Search:
             else trial.suggest_categorical(name, values)
             for name, values in self.space.items()
         }
-        spec = replace(self.base, tuned=settings)
+        spec = replace(self.base, preset=Preset("tuned", settings))
         return replace(spec, prune_below=self.median_curve(spec))
 
     def finished(self) -> list[Result]:
@@ -86,7 +87,7 @@ class Search:
             "split": base.split.name,
             **columns,
             "validation_auc": round(result.validation_auc, 6),
-            "settings": json.dumps({**result.spec.tuned, **base.changes}),
+            "settings": json.dumps({**result.spec.preset.settings, **base.changes}),
         }
 
     def trials(self) -> pd.DataFrame:

@@ -1,23 +1,24 @@
 """A fitted model: it observes answers, and says what students will get right."""
 
-from collections.abc import Iterable, Sequence
+import threading
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from benchmark.data.defaults import TEST_ROW, without_test_rows
 from benchmark.data.log import AnswerLog
 from benchmark.data.readers.cells import text_of
+from benchmark.data.readers.options import Reading
 from benchmark.messages import UserError, note
-from benchmark.models import registry
-from benchmark.models.settings import model_class
 from benchmark.outputs import Output
 from benchmark.serving import mastery
 from benchmark.serving.frames import Frame
+from benchmark.serving.origins import origins_of
 from benchmark.serving.saved import SavedModel
 from benchmark.serving.vocabulary import Vocabulary
 from edugraph_core.data import Answers, Floats, Ids, Queries
@@ -29,33 +30,42 @@ if TYPE_CHECKING:
 NO_ANSWERS = Answers.unanswered(*np.empty((2, 0), np.int64))
 LONGEST_TRAJECTORY = {"tracing": 20_000, "diagnosis": 2_000}
 """A diagnosis model takes each step's history afresh."""
+Links = Callable[[], pd.DataFrame | None]
+"""Gives the skills of some questions, which only new ones need."""
+
+
+class Known(NamedTuple):
+    """Questions and skills, and the predictor for just those. They are replaced together."""
+
+    vocabulary: Vocabulary
+    predictor: Predictor
 
 
 class FittedModel:
-    """A prediction is a function of the saved state and of that student's history alone."""
+    """A prediction is a function of the saved state and of that student's history alone.
 
-    def __init__(self, saved: SavedModel) -> None:
-        about = saved.about
-        self.saved, self.entry = saved, registry.entry(about.model)
-        self.vocabulary = Vocabulary(
-            about.questions, about.skills, about.question_skills, about.ordered
-        )
-        kind, tracing = model_class(about.model), self.entry.kind == "tracing"
-        config = kind.Config(**about.settings)
-        self._as_saved = Predictor(kind, config, self.vocabulary.domain, saved.state, tracing)
-        self.predictor = self._as_saved
-        self.histories: dict[str, Answers] = {}
+    Threads may share it. What was learned never changes. The histories and the ids met since
+    training are behind one lock, and a call works on what they were at one moment.
+    """
+
+    def __init__(self, saved: SavedModel, origins: tuple[str, ...]) -> None:
+        about, kind = saved.about, saved.entry.model_class()
+        self.saved, self.entry, self.origins = saved, saved.entry, origins
+        vocabulary = Vocabulary(about.questions, about.skills, about.question_skills, about.ordered)
+        config, tracing = kind.Config(**about.settings), self.entry.kind == "tracing"
+        self.predictor = Predictor(kind, config, vocabulary.domain, saved.state, tracing)
+        """On the questions and skills that it was trained on."""
+        self._lock = threading.Lock()
+        self._known = Known(vocabulary, self.predictor)
+        self._histories: dict[str, Answers] = {}
 
     @classmethod
     def restore(cls, folder: Path) -> "FittedModel":
         saved = SavedModel.read(folder)
-        if saved.about.model not in registry.MODELS:
-            raise UserError(f"{folder} holds {saved.about.model}; give its file with --plugin")
         try:
-            model = cls(saved)
-            built = model.predictor.model.state()
-            if built.keys() - saved.state.keys():
-                raise KeyError(min(built.keys() - saved.state.keys()))
+            model = cls(saved, origins_of("restore", folder, Reading()))
+            if missing := model.trained.state().keys() - saved.state.keys():
+                raise KeyError(min(missing))
             model.predictor(NO_ANSWERS, Queries(*np.zeros((3, 1), np.int64)))
         except Exception as error:
             cause = " ".join(repr(error).split())[:300]
@@ -68,14 +78,20 @@ class FittedModel:
     def can_be_saved(self) -> bool:
         return self.entry.saving
 
-    @cached_property
+    @property
     def trained(self) -> Any:
-        """The model itself, on the questions and skills that it was trained on."""
-        return self._as_saved.model
+        """The model itself."""
+        return self.predictor.model
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """With the questions and skills that it has observed since."""
+        return self._known.vocabulary
 
     @property
     def students(self) -> list[str]:
-        return list(self.histories)
+        with self._lock:
+            return list(self._histories)
 
     @property
     def unseen_questions(self) -> list[str]:
@@ -90,11 +106,11 @@ class FittedModel:
         """For each student and question, the chance of a right answer if it came next."""
         frame = Frame(queries, self.saved.about.reading)
         students, questions = frame.ids("student"), frame.ids("question")
-        vocabulary, predictor = self._knowing(questions, frame)
         names, student = _numbered(students)
-        question = np.array([vocabulary.number[name] for name in questions], np.int64)
-        history, seen = self.history_of(names)
-        return self._chances(predictor, names, history, Queries(student, seen[student], question))
+        known, history, seen = self.history_of(names)
+        known = self._knowing(known, questions, lambda: frame.links(questions))
+        question = np.array([known.vocabulary.number[name] for name in questions], np.int64)
+        return self._chances(known, names, history, Queries(student, seen[student], question))
 
     def observe(self, answers: pd.DataFrame | AnswerLog) -> None:
         """Append answers to their students' histories, in the order given. Nothing is retrained."""
@@ -104,21 +120,27 @@ class FittedModel:
                     "the model was trained on answers in order, so the file needs an order or "
                     "time column"
                 )
-            names, questions, rows = answers.student_ids, answers.question_ids, answers.answers
-            self.vocabulary, self.predictor = self._knowing(questions, answers)
+            log = without_test_rows(answers)
+            if log is not answers:
+                note(f"{len(answers) - len(log):,} rows left out: {TEST_ROW}")
+            self._append(log.student_ids, log.question_ids, log.answers, log.links)
         else:
             frame = Frame(answers, self.saved.about.reading)
             (names, student), asked = _numbered(frame.ids("student")), frame.ids("question")
             questions, question = _numbered(asked)
             rows = Answers(student, question, frame.correct(), frame.seconds(), frame.timestamps())
             rows = rows[np.argsort(student, kind="stable")]
-            self.vocabulary, self.predictor = self._knowing(asked, frame)
-        numbers = np.array([self.vocabulary.number[name] for name in questions], np.int64)
-        rows = replace(rows, question=numbers[rows.question])
+            self._append(names, questions, rows, lambda: frame.links(asked))
+
+    def _append(self, names: list[str], questions: list[str], rows: Answers, links: Links) -> None:
         edges = np.searchsorted(rows.student, np.arange(len(names) + 1)).tolist()
-        for name, (start, end) in zip(names, pairwise(edges), strict=True):
-            new, old = rows[start:end], self.histories.get(name)
-            self.histories[name] = new if old is None else Answers.joined([old, new])
+        with self._lock:
+            self._known = known = self._knowing(self._known, questions, links)
+            numbers = np.array([known.vocabulary.number[name] for name in questions], np.int64)
+            rows = replace(rows, question=numbers[rows.question])
+            for name, (start, end) in zip(names, pairwise(edges), strict=True):
+                new, old = rows[start:end], self._histories.get(name)
+                self._histories[name] = new if old is None else Answers.joined([old, new])
 
     def mastery(self, students: Iterable[Any] | None = None) -> pd.DataFrame:
         """For each student, by default all, the share of each skill's questions expected right."""
@@ -127,87 +149,89 @@ class FittedModel:
         elif isinstance(students, str) or not isinstance(students, Iterable):
             students = [students]
         names = list(dict.fromkeys(map(text_of, students)))
-        history, seen = self.history_of(names)
-        found = self.shares(names, history, np.arange(len(names)), seen)
-        return self._by_skill("student", pd.array(names, str), found)
+        known, history, seen = self.history_of(names)
+        found = self.shares(known, names, history, np.arange(len(names)), seen)
+        return _by_skill(known, "student", pd.array(names, str), found)
 
     def trajectory(self, student: Any) -> pd.DataFrame:
         """The student's mastery of each skill after each of their answers, from step 1."""
-        names = [text_of(student)]
-        history, _ = self.history_of(names)
+        name = text_of(student)
+        return self._trajectory(name, *self.history_of([name])[:2])
+
+    def _trajectory(self, name: str, known: Known, history: Answers) -> pd.DataFrame:
         if len(history) > (most := LONGEST_TRAJECTORY[self.entry.kind]):
             raise UserError(
-                f"{names[0]} is past the limit of {most:,} answers for this model's trajectory; "
+                f"{name} is past the limit of {most:,} answers for this model's trajectory; "
                 "observe fewer of them"
             )
         steps = np.arange(len(history)) + 1
-        return self._by_skill("step", steps, self.shares(names, history, 0 * steps, steps))
+        return _by_skill(
+            known, "step", steps, self.shares(known, [name], history, 0 * steps, steps)
+        )
 
     def plot_trajectory(self, student: Any) -> "Figure":
         from benchmark.reports.trajectory import trajectory_figure
 
-        if (history := self.histories.get(text_of(student))) is None:
+        name = text_of(student)
+        known, history, _ = self.history_of([name])
+        if not len(history):
             raise UserError(f"the model has observed no answer of {student!r}")
-        row, skill = self.vocabulary.domain.skills_of(history.question)
-        skills = np.array(self.vocabulary.skills)[skill]
+        row, skill = known.vocabulary.domain.skills_of(history.question)
+        skills = np.array(known.vocabulary.skills)[skill]
         answers = pd.DataFrame({"step": row + 1, "skill": skills, "correct": history.correct[row]})
-        return trajectory_figure(text_of(student), self.trajectory(student), answers)
+        return trajectory_figure(name, self._trajectory(name, known, history), answers)
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
         """Write what training found. No student's id, answers or own parameters are part of it."""
         if not self.can_be_saved:
             raise UserError(f"{self.saved.about.model} declares that it cannot be saved")
-        Output(Path(folder), overwrite).write(self.saved.files())
+        Output(Path(folder), overwrite, self.origins).write(self.saved.files())
 
-    def history_of(self, students: Sequence[str]) -> tuple[Answers, Ids]:
-        """Their answers, with students numbered as given, and how many each has."""
-        own = [self.histories.get(name, NO_ANSWERS) for name in students]
+    def history_of(self, students: Sequence[str]) -> tuple[Known, Answers, Ids]:
+        """At one moment: the ids, these students' answers numbered as given, and their counts."""
+        with self._lock:
+            known, own = self._known, [self._histories.get(name, NO_ANSWERS) for name in students]
         seen = np.array([len(answers) for answers in own], np.int64)
         student = np.repeat(np.arange(len(own)), seen)
-        return replace(Answers.joined([NO_ANSWERS, *own]), student=student), seen
+        return known, replace(Answers.joined([NO_ANSWERS, *own]), student=student), seen
 
-    def shares(self, names: Sequence[str], history: Answers, student: Ids, seen: Ids) -> Floats:
+    def shares(
+        self, known: Known, names: Sequence[str], history: Answers, student: Ids, seen: Ids
+    ) -> Floats:
         """[students, skills]: mastery after `seen` answers."""
-        about, domain = self.saved.about, self.vocabulary.domain
-        if about.mastery == "typical question" and len(student):
-            own = mastery.own_mastery(self.predictor, history, student, seen)
-            return mastery.on_typical_questions(own, domain, len(about.questions))
-        if self.entry.profiles and len(student):
-            return mastery.own_mastery(self.predictor, history, student, seen)
+        if hasattr(known.predictor.kind, "reported_mastery") and len(student):
+            return mastery.reported_mastery(known.predictor, history, student, seen)
         return mastery.expected_shares(
-            lambda asked: self._chances(self.predictor, names, history, asked),
-            domain,
-            np.array(about.difficulty),
+            lambda asked: self._chances(known, names, history, asked),
+            known.vocabulary.domain,
+            np.array(self.saved.about.difficulty),
             student,
             seen,
         )
 
     def _chances(
-        self, predictor: Predictor, names: Sequence[str], history: Answers, asked: Queries
+        self, known: Known, names: Sequence[str], history: Answers, asked: Queries
     ) -> Floats:
-        return predictor(history, asked)
+        return known.predictor(history, asked)
 
-    def _knowing(
-        self, questions: list[str], source: Frame | AnswerLog
-    ) -> tuple[Vocabulary, Predictor]:
-        """The model with any new questions, which are reported and count as typical ones."""
-        known = self.vocabulary
-        if all(name in known.number for name in questions):
-            return known, self.predictor
-        links = source.links(questions) if isinstance(source, Frame) else source.links()
-        vocabulary = known.extended(questions, links)
+    def _knowing(self, known: Known, questions: list[str], links: Links) -> Known:
+        """With any new questions, which are reported and count as typical ones."""
+        if all(name in known.vocabulary.number for name in questions):
+            return known
+        vocabulary = known.vocabulary.extended(questions, links())
         for kind in ("questions", "skills"):
-            if new := getattr(vocabulary, kind)[len(getattr(known, kind)) :]:
+            if new := getattr(vocabulary, kind)[len(getattr(known.vocabulary, kind)) :]:
                 note(
                     f"{len(new):,} {kind} are new to the model and count as typical, "
                     f"such as {new[0]}"
                 )
-        return vocabulary, self._as_saved.widened(vocabulary.domain)
+        return Known(vocabulary, self.predictor.extended(vocabulary.domain))
 
-    def _by_skill(self, column: str, labels: Any, found: Floats) -> pd.DataFrame:
-        row, skill = np.indices(found.shape).reshape(2, -1)
-        skills = pd.array(self.vocabulary.skills, str).take(skill)
-        return pd.DataFrame({column: labels.take(row), "skill": skills, "mastery": found.ravel()})
+
+def _by_skill(known: Known, column: str, labels: Any, found: Floats) -> pd.DataFrame:
+    row, skill = np.indices(found.shape).reshape(2, -1)
+    skills = pd.array(known.vocabulary.skills, str).take(skill)
+    return pd.DataFrame({column: labels.take(row), "skill": skills, "mastery": found.ravel()})
 
 
 def _numbered(ids: list[str]) -> tuple[list[str], Ids]:

@@ -5,11 +5,9 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit, logit
 
 from edugraph_core.data import Answers, Domain, Floats, Ids, Queries, pieces
 from edugraph_core.predictor import Predictor
-from edugraph_core.skill_graphs import skill_matrix
 
 MOST_QUESTIONS = 30
 PAIRS = 3_000_000
@@ -55,19 +53,11 @@ def expected_shares(
     return np.concatenate(blocks)
 
 
-def own_mastery(predictor: Predictor, history: Answers, student: Ids, seen: Ids) -> Floats:
-    """[students, skills], as the model's own `mastery` has it."""
+def reported_mastery(predictor: Predictor, history: Answers, student: Ids, seen: Ids) -> Floats:
+    """[students, skills], as the model's own `reported_mastery` has it."""
     blocks = []
     for some in pieces(seen + 1, PAIRS):
         count = some.stop - some.start
         model: Any = predictor.given(history.prefixes(student[some], seen[some]), count)
-        blocks.append(model.mastery()[:count].astype(np.float64))
+        blocks.append(model.reported_mastery()[:count].astype(np.float64))
     return np.concatenate(blocks)
-
-
-def on_typical_questions(mastery: Floats, domain: Domain, known_questions: int) -> Floats:
-    """Format 1's mastery: on a question with no difficulty, and the skill's usual company."""
-    links = skill_matrix(domain)[:known_questions]
-    mix = (links.T @ (links / links.sum(1)[:, None])).toarray()
-    mix += np.diag(~mix.any(1))  # a skill that is new to the model
-    return expit(logit(mastery.clip(1e-7, 1 - 1e-7)) @ (mix / mix.sum(1, keepdims=True)).T)

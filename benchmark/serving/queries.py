@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from benchmark.data.catalog import DATASETS
+from benchmark.data.defaults import without_test_rows
 from benchmark.data.loading import announce, load_data
 from benchmark.data.log import UNTAGGED, AnswerLog
 from benchmark.data.readers.cells import read_cells
@@ -22,6 +23,7 @@ def observe_file(model: FittedModel, data: Any, reading: Reading) -> AnswerLog:
     """Read as the model's own training file was, except where the user now says otherwise."""
     is_read = isinstance(data, AnswerLog) or (isinstance(data, str) and data in DATASETS)
     log = load_data(data, reading if is_read else model.saved.about.remembered(reading))
+    log = without_test_rows(log)
     if reading.skills is not None:
         model.vocabulary.require_same_skills(log.links())
     model.observe(log)

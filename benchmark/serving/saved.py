@@ -4,21 +4,22 @@ import hashlib
 import json
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from benchmark.data.readers.cells import one_form
+from benchmark import folders
 from benchmark.data.readers.options import Reading
 from benchmark.files import Files
 from benchmark.messages import UserError
+from benchmark.models import registry
+from benchmark.serving.upgrades import upgraded
 from edugraph_core.protocol import Weights
 
-FORMAT = 2
+FORMAT = 3
 FILES = WEIGHTS, DESCRIPTION = "model.safetensors", "model.json"
-POSTERIOR = "posterior/"
 
 
 class Scores(BaseModel):
@@ -60,8 +61,8 @@ class Description(BaseModel):
     question_skills: list[list[int]]
     difficulty: list[float]
     accuracy: Accuracy | None
-    mastery: Literal["own questions", "typical question"] = "own questions"
-    """What its mastery is a chance on."""
+    converged: bool | None = None
+    """For a model that iterates to a tolerance, whether it got there."""
 
     def model_post_init(self, _context: Any) -> None:
         Reading.of(self.reading)
@@ -81,30 +82,33 @@ class Description(BaseModel):
 @dataclass(frozen=True)
 class SavedModel:
     about: Description
+    entry: registry.Entry
     state: Weights = field(repr=False)
-    posterior: Weights = field(default_factory=dict, repr=False)
-    """For a diagnosis model: the parameters behind its intervals."""
+    as_read: Files = field(default_factory=dict, repr=False)
+    """The files that it came from, if any. It is saved again as those."""
 
     def files(self) -> Files:
-        arrays = self.state | {POSTERIOR + name: array for name, array in self.posterior.items()}
-        weights = save({name: array.copy(order="C") for name, array in arrays.items()})
+        if self.as_read:
+            return self.as_read
+        weights = save({name: array.copy(order="C") for name, array in self.state.items()})
         header = {"format": FORMAT, "weights_sha256": hashlib.sha256(weights).hexdigest()}
         return {WEIGHTS: weights, DESCRIPTION: json.dumps(header | self.about.model_dump()) + "\n"}
 
     @classmethod
     def read(cls, folder: Path) -> "SavedModel":
         try:
-            described = json.loads((folder / DESCRIPTION).read_text("utf-8"))
-            weights = (folder / WEIGHTS).read_bytes()
-            if (version := described.pop("format")) not in (1, FORMAT):
+            contents = folders.read_together(folder, FILES)
+            described = json.loads(contents[DESCRIPTION])
+            if (version := described.pop("format")) not in range(1, FORMAT + 1):
                 raise ValueError(f"it has format {version}, and this release reads 1 to {FORMAT}")
-            if described.pop("weights_sha256") != hashlib.sha256(weights).hexdigest():
+            if described.pop("weights_sha256") != hashlib.sha256(contents[WEIGHTS]).hexdigest():
                 raise ValueError(f"{WEIGHTS} is damaged, or belongs to another model")
-            described = _from_format_1(described) if version == 1 else described
-            state = load(weights)
-            names = [name for name in state if name.startswith(POSTERIOR)]
-            posterior = {name.removeprefix(POSTERIOR): state.pop(name) for name in names}
-            return cls(Description(**described), state, posterior)
+            if described["model"] not in registry.MODELS:
+                raise ValueError(f"it holds {described['model']}; give its file with --plugin")
+            state, entry = load(contents[WEIGHTS]), registry.entry(described["model"])
+            if version < FORMAT:
+                described, state, entry = upgraded(version, described, state)
+            return cls(Description(**described), entry, state, contents)
         except ValidationError as error:
             first = error.errors()[0]
             cause = f"{DESCRIPTION} is damaged: {' '.join(map(str, first['loc']))} {first['msg']}"
@@ -114,14 +118,3 @@ class SavedModel:
             f"cannot load a saved model from {folder} ({cause}); give a folder that `fit` or "
             "`diagnose` wrote, or train again"
         )
-
-
-def _from_format_1(described: dict[str, Any]) -> dict[str, Any]:
-    """Its mastery was on a typical question, its pass mark a score, and its accents as typed."""
-    reading = described["reading"]
-    if reading.get("pass_mark") is not None:
-        reading["columns"]["marks"] = ""
-    for names in ("questions", "skills"):
-        composed = list(map(one_form, described[names]))
-        described[names] = composed if len({*composed}) == len(composed) else described[names]
-    return described | {"mastery": "typical question"}

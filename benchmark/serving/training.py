@@ -1,25 +1,26 @@
-"""`fit`: with answers held out, to measure the model and choose its epochs; then on everything."""
+"""`fit`: the run that `compare` ranks, to measure the model; then the same on all the answers."""
 
-from collections.abc import Iterable
-from dataclasses import asdict, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from benchmark.data.cleaning import first_attempts, without_twins
-from benchmark.data.defaults import honest_split, require_both_outcomes
+from benchmark.data.defaults import honest_split, require_both_outcomes, sealed, without_test_rows
+from benchmark.data.loading import announce
 from benchmark.data.log import AnswerLog
-from benchmark.data.parts import TEST, TRAIN
+from benchmark.data.parts import TRAIN
 from benchmark.data.splits import Split
 from benchmark.messages import UserError, note
+from benchmark.models import registry
 from benchmark.models.abilities import restoring_fault
-from benchmark.models.seeding import seeded
-from benchmark.models.settings import full_settings, parse_model
+from benchmark.models.settings import config_of, parse_model
 from benchmark.progress import working
-from benchmark.runs.fitting import fit_and_predict
-from benchmark.runs.job import Job
-from benchmark.runs.runner import refuse_unsuitable
+from benchmark.runs.fitting import Outcome, fit_and_predict, train
+from benchmark.runs.job import Job, TooFewAnswersError
+from benchmark.runs.result import NOT_CONVERGED
 from benchmark.runs.spec import RunSpec
+from benchmark.runs.stopping import FEW
 from benchmark.scoring.metrics import score
 from benchmark.serving.fitted import FittedModel
 from benchmark.serving.posterior import Evidence, fit_posterior
@@ -28,17 +29,10 @@ from benchmark.serving.transductive import TransductiveModel
 from benchmark.serving.vocabulary import Vocabulary
 from benchmark.studies.evaluation import seeds_of
 from edugraph_core.data import Answers, Floats, Queries
-from edugraph_core.protocol import Model, UnsuitableError, Weights, without_validation
+from edugraph_core.protocol import Model, UnsuitableError
 
 REFERENCE = "rasch"
 """Its accuracy stands beside a diagnosis model's."""
-SMALL = 20_000
-"""Below this many answers one split says little, so accuracy is the mean of three. An epoch
-is few steps, so a model may take four times as many as its preset allows."""
-LARGE = 100_000
-"""Below this, AUC peaks long before the chances are right, so log loss chooses the epochs."""
-VISITS = 5_000_000
-"""The epochs are limited so that training visits about this many answers, with at least five."""
 PAIRS_AT_MOST = 500_000
 """Difficulty is a mean over as many students as keeps the predictions under this."""
 
@@ -47,20 +41,25 @@ PAIRS_AT_MOST = 500_000
 def fit(
     label: str,
     log: AnswerLog,
+    origins: tuple[str, ...],
     *,
     seed: int = 0,
     changes: Iterable[str] = (),
     preset: str = "tuned",
-    must_measure: bool = False,
 ) -> FittedModel:
-    """A log too small to split trains for all its epochs, unless `must_measure` refuses it."""
+    """It has observed the log, less any test rows. A log too small to split is not measured."""
     name, settings = parse_model(label, changes)
-    require_both_outcomes(log)
     (seed,) = seeds_of(Split(), [seed])
-    spec = RunSpec(name, log, Split(), seed, changes=settings)
-    spec.entry.require_data(log)
+    kept = without_test_rows(log)
+    announce(kept)
+    require_both_outcomes(kept)
+    registry.entry(name).require_data(kept)
+    spec = compared(name, log, seed, settings).with_preset(preset)
+    if log.part is not None:  # the preset is the one for the whole file, but no test row is scored
+        unmarked = replace(kept, part=None, fold=None)
+        spec = replace(compared(name, unmarked, seed, settings), preset=spec.preset)
     try:
-        return _fit(spec, preset, must_measure)
+        return _fit(spec, kept, origins)
     except UserError:
         raise
     except (UnsuitableError, FloatingPointError, MemoryError, RuntimeError) as error:
@@ -69,32 +68,38 @@ def fit(
         ) from error
 
 
-def _fit(spec: RunSpec, preset: str, must_measure: bool) -> FittedModel:
-    log, entry = spec.log, spec.entry
-    # Where there is order, an earlier attempt is fair evidence; elsewhere it may be a later one.
-    held = replace(without_twins(log), part=None, fold=None)
-    held = held if log.domain.ordered else first_attempts(held)
-    spec = replace(spec, log=held, split=honest_split(held, entry.kind, Split()))
-    with working(f"measuring {spec.model} on held-out answers"):
-        spec, accuracy = _measured(spec.with_preset(preset), must_measure)
-    with working(f"training {spec.model} on all answers"):
-        model, config = _trained(spec, log)
+def compared(model: str, log: AnswerLog, seed: int, changes: Mapping[str, Any]) -> RunSpec:
+    """The run that `compare` would rank."""
+    kind = registry.entry(model).kind
+    clean = sealed(log, kind)
+    split = honest_split(clean, kind, Split())
+    return RunSpec(model, clean, split, seed, changes=changes, fixed_test=True)
+
+
+def _fit(spec: RunSpec, log: AnswerLog, origins: tuple[str, ...]) -> FittedModel:
+    entry = spec.entry
+    model, summary, accuracy = _trained(spec, log)
+    if model.converged is False:
+        note(f"warning: {spec.model}: {NOT_CONVERGED}")
     about = Description(
         model=spec.model,
-        settings=asdict(config),
+        settings=summary["settings"],
         reading=log.reading,
         **vars(Vocabulary.of(log)),
         difficulty=_difficulty(model, log, entry.kind == "tracing").round(4).tolist(),
         accuracy=accuracy,
+        converged=model.converged,
     )
     posterior = {}
     if entry.kind == "diagnosis":
         evidence = Evidence(log.domain, log.answers, repeats_are_retries=log.has_questions)
-        posterior = vars(fit_posterior(log.domain, evidence))
+        posterior = {
+            f"posterior/{n}": x for n, x in vars(fit_posterior(log.domain, evidence)).items()
+        }
     why = "declares that it cannot meet new students"
     if entry.new_students:
         try:
-            fitted = FittedModel(SavedModel(about, model.state(), posterior))
+            fitted = FittedModel(SavedModel(about, entry, model.state() | posterior), origins)
             why = entry.source and restoring_fault(model, fitted.predictor, log.answers)
         except Exception as error:
             if not entry.source:
@@ -104,69 +109,61 @@ def _fit(spec: RunSpec, preset: str, must_measure: bool) -> FittedModel:
             fitted.observe(log)
             return fitted
         why = f"cannot be restored from its state ({why}; see docs/adding-a-model.md)"
-    return TransductiveModel(SavedModel(about, {}, posterior), model, log, why)
+    return TransductiveModel(SavedModel(about, entry, posterior), origins, model, log, why)
 
 
-def _measured(spec: RunSpec, required: bool) -> tuple[RunSpec, Accuracy | None]:
-    """The spec with the epochs that validation chose, and its accuracy on test rows."""
-    own = full_settings(spec.model, spec.settings)
-    if epochs := own.get("epochs"):
-        most = min(epochs * (4 if len(spec.log) < SMALL else 1), max(5, VISITS // len(spec.log)))
-        limits = {"epochs": most}
-        if "patience" in own and len(spec.log) >= LARGE:  # its validation curve is smooth
-            limits["patience"] = 3
-        spec = replace(spec, changes={**limits, **spec.changes})
-    seeds = range(3 if len(spec.log) < SMALL else 1)
-    specs = [replace(spec, seed=(spec.seed + n) % 2**32) for n in seeds]
+def _trained(spec: RunSpec, log: AnswerLog) -> tuple[Model, dict[str, Any], Accuracy | None]:
+    """The spec's run on its own split, and then on all of `log` for the epochs that that chose."""
+    config, accuracy = config_of(spec.model, changes=spec.settings), None
+    spec.entry.model_class().check(config, log.domain, log.answers)
     try:
-        refuse_unsuitable(specs[:1])
-    except UserError as error:
-        if required or "too few answers" not in str(error):
-            raise
-        note(f"{spec.log.name} is too small to hold answers out, so the model is not measured")
-        return spec, None
-    ours, best_epochs = _scores(specs)
+        with working(f"measuring {spec.model} on held-out answers"):
+            spec.check()
+            outcome = _run(spec)
+            accuracy = _accuracy(spec, outcome)
+            if hasattr(config, "epochs"):
+                config = replace(config, epochs=_best_epoch(spec, outcome))
+    except TooFewAnswersError:
+        note(f"{log.name} is too small to hold answers out, so the model is not measured")
+    job = Job(
+        spec.entry.model_class(),
+        config,
+        spec.entry.kind == "tracing",
+        log.answers,
+        log.domain,
+        np.full(len(log), TRAIN, np.int8),
+        spec.seed,
+        parent=_trained(spec.parent, log)[0].weights() if spec.parent else None,
+    )
+    with working(f"training {spec.model} on all answers"), job.seeded():
+        return *train(job), accuracy
+
+
+def _run(spec: RunSpec) -> Outcome:
+    parent = _run(spec.parent).weights if spec.parent else None
+    return fit_and_predict(replace(spec.job(), parent=parent, mastery=False))
+
+
+def _best_epoch(spec: RunSpec, outcome: Outcome) -> int:
+    """A small log's validation rows say little, so there it is the mean over three seeds."""
+    outcomes = [outcome]
+    for n in (1, 2) if len(spec.log) < FEW else ():
+        outcomes.append(_run(replace(spec, seed=(spec.seed + n) % 2**32)))
+    return round(np.mean([np.argmax(each.summary["scores"] or [0]) + 1 for each in outcomes]))
+
+
+def _accuracy(spec: RunSpec, outcome: Outcome) -> Accuracy:
+    def scores(of: Outcome) -> Scores:
+        found = score(spec.log.answers.correct[of.rows], of.chance)
+        return Scores(**{name: round(found[name], 4) for name in Scores.model_fields})
+
     reference = None
     if spec.entry.kind == "diagnosis":
-        plain = (RunSpec(REFERENCE, s.log, s.split, s.seed).with_preset("tuned") for s in specs)
-        reference, _ = _scores(plain)
-    if epochs:
-        spec = replace(spec, changes={**spec.changes, "epochs": best_epochs})
-    tested = len(specs[0].job().rows(TEST))
-    return spec, Accuracy(
-        split=spec.split.name, splits=len(specs), test_answers=tested, model=ours, rasch=reference
+        reference = scores(_run(replace(spec, model=REFERENCE, changes={}).with_preset("tuned")))
+    tested = len(outcome.rows)
+    return Accuracy(
+        split=spec.split.name, splits=1, test_answers=tested, model=scores(outcome), rasch=reference
     )
-
-
-def _scores(specs: Iterable[RunSpec]) -> tuple[Scores, int]:
-    """Means over the runs: their metrics, and their best epochs."""
-    found, epochs = [], []
-    for spec in specs:
-        outcome = fit_and_predict(
-            replace(_job(spec), mastery=False, by_log_loss=len(spec.log) < LARGE)
-        )
-        found.append(score(spec.log.answers.correct[outcome.rows], outcome.chance))
-        epochs.append(np.argmax(outcome.summary["scores"] or [0]) + 1)
-    means = {n: round(float(np.nanmean([x[n] for x in found])), 4) for n in Scores.model_fields}
-    return Scores(**means), round(np.mean(epochs))
-
-
-def _job(spec: RunSpec) -> Job:
-    parent = fit_and_predict(_job(spec.parent)).weights if spec.parent else None
-    return replace(spec.job(), parent=parent)
-
-
-def _trained(spec: RunSpec, log: AnswerLog) -> tuple[Model, Any]:
-    parent: Weights | None = None
-    if spec.parent:
-        parent = _trained(_measured(spec.parent, False)[0], log)[0].weights()
-    part, tracing = np.full(len(log), TRAIN), spec.entry.kind == "tracing"
-    job = Job(spec.entry.target, spec.settings, tracing, log.answers, log.domain, part, spec.seed)
-    job.model_class().check(job.config(), log.domain, log.answers)
-    with seeded(spec.seed):
-        model = replace(job, parent=parent).build()
-        model.fit(without_validation(), "cpu")
-    return model, job.config()
 
 
 def _difficulty(model: Model, log: AnswerLog, tracing: bool) -> Floats:
@@ -181,10 +178,3 @@ def _difficulty(model: Model, log: AnswerLog, tracing: bool) -> Floats:
         else model.predict(Answers.unanswered(students[row], question))
     )
     return 1 - chance.reshape(len(students), -1).mean(0, dtype=np.float64)
-
-
-def without_test_rows(log: AnswerLog) -> AnswerLog:
-    """A model that is kept may be scored later on the rows that the file marks as test rows."""
-    if log.part is None or (log.part == TEST).all():
-        return log
-    return log.keep(log.part != TEST, "the file marks it as a test row")

@@ -1,4 +1,4 @@
-"""A fitted model that is bound to its training rows."""
+"""A transductive model: one that needs its training rows in order to predict."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,22 +8,25 @@ import pandas as pd
 
 from benchmark.data.log import AnswerLog
 from benchmark.messages import UserError
-from benchmark.serving.fitted import FittedModel
-from benchmark.serving.frames import Frame
+from benchmark.serving.fitted import FittedModel, Known, Links
 from benchmark.serving.saved import SavedModel
-from benchmark.serving.vocabulary import Vocabulary
 from edugraph_core.data import Answers, Floats, Queries
-from edugraph_core.predictor import Predictor
 from edugraph_core.protocol import Model
 
 
 class TransductiveModel(FittedModel):
     """A model that cannot do without its training rows. It knows their students, and no others."""
 
-    def __init__(self, saved: SavedModel, model: Model, log: AnswerLog, why: str) -> None:
-        super().__init__(saved)
+    def __init__(
+        self, saved: SavedModel, origins: tuple[str, ...], model: Model, log: AnswerLog, why: str
+    ) -> None:
+        super().__init__(saved, origins)
         super().observe(log)
-        self.trained, self.why = model, f"{saved.about.model} {why}"
+        self.model, self.why = model, f"{saved.about.model} {why}"
+
+    @property
+    def trained(self) -> Model:
+        return self.model
 
     @property
     def can_be_saved(self) -> bool:
@@ -35,17 +38,15 @@ class TransductiveModel(FittedModel):
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
         raise UserError(f"{self.why}, so it cannot be saved")
 
-    def _knowing(
-        self, questions: list[str], source: Frame | AnswerLog
-    ) -> tuple[Vocabulary, Predictor]:
-        for question in (name for name in questions if name not in self.vocabulary.number):
+    def _knowing(self, known: Known, questions: list[str], links: Links) -> Known:
+        for question in (name for name in questions if name not in known.vocabulary.number):
             raise UserError(f"{self.why}, and was not trained on question {question!r}")
-        return self.vocabulary, self.predictor
+        return known
 
     def _chances(
-        self, predictor: Predictor, names: Sequence[str], history: Answers, asked: Queries
+        self, known: Known, names: Sequence[str], history: Answers, asked: Queries
     ) -> Floats:
-        if predictor.tracing:
+        if known.predictor.tracing:
             return self.trained.predict_ahead(history, asked)
         student = pd.Index(self.students).get_indexer(names)[asked.student]
         whole = np.bincount(history.student, minlength=len(names))[asked.student]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from benchmark.data.splits import Split
 from benchmark.messages import UserError, note
 from benchmark.models import registry
 from benchmark.models.presets import shipped_preset
-from benchmark.models.settings import full_settings, parse_model
+from benchmark.models.settings import config_of, parse_model
 from benchmark.runs.result import Result
 from benchmark.runs.runner import Runner
 from benchmark.runs.spec import RunSpec
@@ -54,17 +55,12 @@ def run_name(row: Any) -> str:
     return f"{row.model} on {row.dataset} ({row.split}, {row.preset}, seed {row.seed})"
 
 
-def stale_presets(runs: pd.DataFrame, folder: Path) -> Iterator[str]:
+def stale_presets(runs: pd.DataFrame) -> Iterator[str]:
     """Cells whose settings would be different today. This needs no data."""
     for row in runs.drop_duplicates([*CELL, "settings"]).itertuples():
         model, changes = parse_model(row.model)
-        tuned = (
-            shipped_preset(model, row.split, row.fingerprint, folder)
-            if row.preset == "tuned"
-            else None
-        )
-        fixed = registry.entry(model).settings
-        now = full_settings(model, {**(tuned.settings if tuned else {}), **fixed, **changes})
+        preset = shipped_preset(model, row.preset, row.split, row.fingerprint)
+        now = asdict(config_of(model, preset.settings, changes))
         then = json.loads(row.settings)
         moved = [
             f"{k} was {then.get(k)} and is {now.get(k)}"
@@ -76,7 +72,7 @@ def stale_presets(runs: pd.DataFrame, folder: Path) -> Iterator[str]:
             yield f"{run_name(row)}: the preset has changed since it was recorded: {listed}"
 
 
-def _spec(row: Any, selection: Selection, folder: Path) -> RunSpec:
+def _spec(row: Any, selection: Selection) -> RunSpec:
     model, changes = parse_model(row.model)
     fixed = row.test_set == "fixed"
     spec = RunSpec(
@@ -87,7 +83,7 @@ def _spec(row: Any, selection: Selection, folder: Path) -> RunSpec:
         changes=changes,
         fixed_test=fixed,
     )
-    return spec.with_preset(row.preset, own=False, record=folder)
+    return spec.with_preset(row.preset, own=False)
 
 
 def moved_metrics(row: Any, result: Result, record: Record) -> Iterator[str]:
@@ -127,8 +123,8 @@ def check(
     )
     if not rows:
         raise UserError(f"the record in {folder} has no runs to check")
-    specs = [_spec(row, selection, folder) for row in rows]
-    faults = list(stale_presets(runs, folder))
+    specs = [_spec(row, selection) for row in rows]
+    faults = list(stale_presets(runs))
     pairs = list(zip(rows, runner.run(specs), strict=True))
     faults += [fault for pair in pairs for fault in moved_metrics(*pair, record)]
     for metric in TOLERANCE:

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from benchmark.data.log import AnswerLog
-from benchmark.models.seeding import seeded
 from benchmark.runs.result import Result
 from benchmark.scoring.clusters import cluster_scores
 from edugraph_core.data import Answers, Floats, Ids
+from edugraph_core.seeding import seeded
 
 CLUSTERED = (
     "Equation Solving More Than Two Steps",

@@ -4,17 +4,15 @@ import torch
 from torch import Tensor
 
 from edugraph_core.data import Ids
-from edugraph_core.layers.dense import sum_by, take
+from edugraph_core.layers.dense import take
+from edugraph_core.layers.means import mean_by
 from edugraph_core.sequences.steps import Places
 
 
 def mean_over_skills(of_links: Tensor, places: Places) -> Tensor:
     """[links, columns] to [places, columns]."""
-    if len(of_links) == len(places):
-        return of_links
-    share = torch.as_tensor(places.link_share).to(of_links)[:, None]
     answer = torch.as_tensor(places.link_answer, device=of_links.device)
-    return sum_by(of_links * share, answer, len(places))
+    return mean_by(of_links, answer, len(places))
 
 
 def embedded(table: Tensor, rows: Ids, places: Places) -> Tensor:

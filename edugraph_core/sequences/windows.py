@@ -17,13 +17,19 @@ def training_pieces(answers: Answers, window: int) -> Answers:
     return replace(answers, student=np.cumsum(starts) - 1)
 
 
+def skipped(seen: Ids, window: int) -> Ids:
+    """How many of `seen` earlier answers lie before the piece that predicts the next one."""
+    step = stride(window)
+    return -((window - seen).clip(max=0) // step) * step
+
+
 def scoring_pieces(answers: Answers, window: int) -> tuple[Answers, Ids]:
     """Pieces that overlap by half, and the row in them that predicts each answer.
 
     So an answer is predicted from at most `window` earlier ones, and from over half as many.
     """
-    place, step = positions(answers.student), stride(window)
-    start = np.arange(len(answers)) - place - (window - place).clip(max=0) // step * step
+    place = positions(answers.student)
+    start = np.arange(len(answers)) - place + skipped(place, window)
     starts, piece = np.unique(start, return_inverse=True)
     ends = np.flatnonzero(np.diff(piece, append=len(starts))) + 1
     owner, row = ranges(starts, ends - starts)

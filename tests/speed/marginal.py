@@ -10,12 +10,12 @@ from pathlib import Path
 import pandas as pd
 
 import benchmark
-from benchmark.models.seeding import seeded
 from benchmark.models.settings import model_class
 from benchmark.reports.contents import update_record
 from benchmark.runs.pools import WORKER_ENVIRONMENT
 from benchmark.studies.record import Record
 from edugraph_core.protocol import without_validation
+from edugraph_core.seeding import seeded
 
 
 def measure(row):

@@ -13,13 +13,13 @@ import pandas as pd
 from benchmark.data.simulated import simulate
 from benchmark.data.splits import Split
 from benchmark.models import registry
-from benchmark.models.seeding import seeded
 from benchmark.models.settings import model_class
 from benchmark.reports.contents import update_record
 from benchmark.runs.pools import WORKER_ENVIRONMENT
 from benchmark.runs.spec import RunSpec
 from benchmark.studies.record import Record
 from edugraph_core.protocol import UnsuitableError
+from edugraph_core.seeding import seeded
 from edugraph_core.training import GradientModel, Trainer
 
 SIZES = {"1M answers": (10_000, 2_000, 100), "10M answers": (100_000, 20_000, 1_000)}
@@ -58,7 +58,7 @@ def measure(name):
     job = spec.job()
     start = time.perf_counter()
     try:
-        job.model_class().check(job.config(), job.domain, job.answers)
+        job.kind.check(job.config, job.domain, job.answers)
     except UnsuitableError as error:
         return {"refused": str(error)}
     with seeded(0):

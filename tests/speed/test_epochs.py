@@ -7,9 +7,9 @@ import pytest
 
 from benchmark.data.splits import Split
 from benchmark.models import registry
-from benchmark.models.seeding import seeded
 from benchmark.runs.spec import RunSpec
 from edugraph_core.protocol import without_validation
+from edugraph_core.seeding import seeded
 from edugraph_core.training import Trainer
 
 NAIVE = "naive reference"

@@ -8,7 +8,7 @@ from scipy.special import expit, ndtri
 
 from benchmark.serving.posterior import Evidence, Parameters
 from edugraph_core.data import Answers, Domain, Floats, Ids
-from edugraph_core.protocol import Weights, padded_to
+from edugraph_core.protocol import Weights
 
 INTERVAL = 0.9
 SURE = 0.9
@@ -104,4 +104,7 @@ def _widened(state: Weights, domain: Domain) -> Parameters:
     """A question or skill that is new to the model is a typical one."""
     sizes = dict.fromkeys(("ease", "slope"), domain.questions) | {"common": 3}
     names = [field.name for field in fields(Parameters)]
-    return Parameters(*(padded_to(state[n], [sizes.get(n, domain.skills)], "mean") for n in names))
+    arrays = {n: state[f"posterior/{n}"] for n in names}
+    return Parameters(
+        *(np.pad(x, (0, sizes.get(n, domain.skills) - len(x)), "mean") for n, x in arrays.items())
+    )

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from benchmark.data.loading import announce, load_data
+from benchmark.data.defaults import without_test_rows
+from benchmark.data.loading import load_data
 from benchmark.data.log import AnswerLog
 from benchmark.data.readers.options import Reading
 from benchmark.messages import UserError
@@ -12,6 +13,7 @@ from benchmark.progress import working
 from benchmark.serving import training
 from benchmark.serving.diagnose.findings import Findings
 from benchmark.serving.fitted import FittedModel
+from benchmark.serving.origins import origins_of
 from benchmark.serving.queries import observe_file
 
 DEFAULT_MODEL = "gcdm-plus"
@@ -29,11 +31,13 @@ def diagnose(data: Any, reading: Reading, model: str | None, load: Path | None) 
         _require_size(log, len(fitted.vocabulary.skills))
     else:
         _require_diagnosis(model or DEFAULT_MODEL)
-        log = load_data(data, reading)
+        whole = load_data(data, reading)
+        log = without_test_rows(whole)
         _require_size(log, log.domain.skills)
-        announce(log)
-        fitted = training.fit(model or DEFAULT_MODEL, log, must_measure=True)
-    return Findings.of(log, fitted)
+        fitted = training.fit(
+            model or DEFAULT_MODEL, whole, origins_of("diagnose", data, reading, log)
+        )
+    return Findings.of(log, fitted, origins_of("diagnose", data, reading, log))
 
 
 def _require_diagnosis(label: str) -> None:

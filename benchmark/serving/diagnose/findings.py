@@ -33,6 +33,7 @@ OF_A_QUESTION = "slope", "intercept", "guess", "slip"
 class Findings:
     log: AnswerLog
     model: FittedModel = field(repr=False)
+    origins: tuple[str, ...] = field(repr=False)
     answers: Answers = field(repr=False)
     """With the model's numbers for the questions."""
     chance: Floats = field(repr=False)
@@ -41,13 +42,13 @@ class Findings:
     """None for a model of format 1."""
 
     @classmethod
-    def of(cls, log: AnswerLog, model: FittedModel) -> "Findings":
-        answers, seen = model.history_of(log.student_ids)
-        chance = model.shares(log.student_ids, answers, np.arange(len(seen)), seen)
+    def of(cls, log: AnswerLog, model: FittedModel, origins: tuple[str, ...]) -> "Findings":
+        known, answers, seen = model.history_of(log.student_ids)
+        chance = model.shares(known, log.student_ids, answers, np.arange(len(seen)), seen)
         domain, certainty = replace(model.vocabulary.domain, students=len(seen)), None
-        if model.saved.posterior:
-            certainty = Certainty(model.saved.posterior, domain, answers, retries=log.has_questions)
-        return cls(log, model, answers, chance, certainty)
+        if "posterior/ease" in model.saved.state:
+            certainty = Certainty(model.saved.state, domain, answers, retries=log.has_questions)
+        return cls(log, model, origins, answers, chance, certainty)
 
     @cached_property
     def mastery(self) -> pd.DataFrame:
@@ -165,6 +166,7 @@ class Findings:
             "answers": len(log),
             "ordered": model.vocabulary.ordered,
             "held_out": about.accuracy and about.accuracy.model_dump(),
+            "converged": about.converged,
             **statistics(),
             "unseen_questions": model.unseen_questions,
             "unseen_skills": model.unseen_skills,
@@ -184,9 +186,7 @@ class Findings:
             "report.html": self.report(),
             **(self.model.saved.files() if self.model.can_be_saved else {}),
         }
-        output = Output(Path(folder), overwrite)
-        output.write(contents)
-        output.remove(name for name in FILES if name not in contents)  # of an earlier diagnosis
+        Output(Path(folder), overwrite, self.origins).write(contents, stale=FILES)
 
     def __str__(self) -> str:
         about = self.model.saved.about

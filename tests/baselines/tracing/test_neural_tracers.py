@@ -6,7 +6,7 @@ import torch
 from hypothesis import given
 from numba import njit
 
-from baselines.tracing import memory
+from baselines.tracing import memory, monotonic_attention
 from baselines.tracing.akt import AKT
 from baselines.tracing.dkt_plus import DKTPlus
 from baselines.tracing.dkvmn import DKVMN

@@ -1,4 +1,5 @@
 import re
+import time
 
 import numpy as np
 import pytest
@@ -101,6 +102,18 @@ class NeedsTimes(Rasch):
         return super().predict(answers) + 0 * self.train.seconds.mean()
 
 
+class KeepsScratchOnItself(HistoryLogistic):
+    def logits(self, blocks):
+        self.scratch = super().logits(blocks)
+        time.sleep(0.01)
+        return self.scratch
+
+
+class DividesByItsSkills(Rasch):
+    def predict(self, answers):
+        return super().predict(answers) ** (4 / self.domain.skills)
+
+
 BROKEN = [
     (Peeks, "test answers stay hidden"),
     (PeeksAtTime, "test answers stay hidden"),
@@ -116,6 +129,8 @@ BROKEN = [
     (EstimatesOfNoQuestion, "gives the estimates it declares"),
     (ReadsItsTrainingRows, "is restored without its training rows"),
     (TurnsNewcomersAround, "meets new students"),
+    (KeepsScratchOnItself, "is right under threads"),
+    (DividesByItsSkills, "is right with equally many"),
     (SavesItsStudents, "saves no student"),
     (NeedsTimes, "needs no more than it declares"),
 ]

@@ -14,7 +14,7 @@ from support.classes import GENERATORS, calibration, diagnosed, simulate_class
 
 @pytest.mark.parametrize("generator", GENERATORS)
 def test_intervals_cover_and_flags_are_true(generator, monkeypatch):
-    monkeypatch.setattr("benchmark.serving.training.SMALL", 0)
+    monkeypatch.setattr("benchmark.serving.training.FEW", 0)
     found = calibration(generator, 300, [0])
     assert 0.85 <= found["coverage"] <= 0.95
     assert 0.85 <= found["coverage_one_ability"] <= 0.95

@@ -33,7 +33,7 @@ def fitted(name, table=TABLE):
 
 @pytest.fixture(autouse=True)
 def one_split(monkeypatch):
-    monkeypatch.setattr("benchmark.serving.training.SMALL", 0)
+    monkeypatch.setattr("benchmark.serving.training.FEW", 0)
 
 
 def keeps(name):
@@ -109,7 +109,7 @@ def test_a_plug_in_whose_state_holds_its_students_is_never_saved():
 @pytest.mark.parametrize("name", TRACING)
 def test_looking_ahead_equals_a_copy_of_the_history_for_each_question(name):
     model, rng = fitted(name), np.random.default_rng(0)
-    history, seen = model.history_of(model.students[:5])
+    _, history, seen = model.history_of(model.students[:5])
     asked = Queries(rng.integers(5, size=60), rng.integers(13, size=60), rng.integers(30, size=60))
     expected = Model.predict_ahead(model.predictor.model, history, asked)
     assert model.predictor(history, asked) == pytest.approx(expected, abs=1e-5)
@@ -162,7 +162,7 @@ def test_nothing_asked_gives_nothing_and_a_score_is_not_taken_for_an_outcome():
     with pytest.raises(UserError, match="True and False"):
         model.observe(HISTORY.assign(correct=1))
     model.observe(HISTORY[:2].assign(student="new", correct=[4, 2]))
-    assert model.histories["new"].correct.tolist() == [1, 0]
+    assert model.history_of(["new"])[1].correct.tolist() == [1, 0]
 
 
 def test_a_tiny_log_is_fitted_and_marked_test_rows_are_not():

@@ -161,7 +161,7 @@ def test_a_large_logs_batch_grows_under_tuned_alone(monkeypatch):
 
     def batch(model, preset, **changes):
         spec = RunSpec(model, LOG, Split("student"), 0, changes=changes).with_preset(preset)
-        return spec.job().config().batch_size
+        return spec.job().config.batch_size
 
     assert [batch("irt", "tuned"), batch("irt", "paper"), batch("dkt", "tuned")] == [6000, 256, 64]
     assert batch("irt", "tuned", batch_size=9) == 9

@@ -4,11 +4,11 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmark.models.seeding import seeded
 from edugraph_core.graphs.attention import attend, attend_in_torch
 from edugraph_core.graphs.edges import Edges
 from edugraph_core.graphs.neighbours import neighbour_sum, neighbour_sum_in_torch
 from edugraph_core.layers import dense
+from edugraph_core.seeding import seeded
 from edugraph_core.sequences.history import Earlier
 
 from support.graphs import assert_same_function, seeds

@@ -1,0 +1,59 @@
+"""From a saved model of an earlier format to today's. No other module knows that there were any."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, logit
+
+from benchmark.data.readers.cells import one_form
+from benchmark.models import registry
+from edugraph_core.data import Floats
+from edugraph_core.protocol import Weights
+from edugraph_core.skill_graphs import skill_matrix
+
+ABSENT_PARTS = {
+    "gcdm-plus": {"averaged": 0.0, "together_std": 0.0},
+    "gckt-plus": {"averaged": 0.0, "rank": 0},
+}
+"""A model that was saved before it had one of these settings lacks that part."""
+
+
+def upgraded(
+    version: int, described: dict[str, Any], state: Weights
+) -> tuple[dict[str, Any], Weights, registry.Entry]:
+    """Its description, its state, and the model that gives what it always gave."""
+    if version == 1:
+        described = _from_format_1(described)
+    model, entry = described["model"], registry.entry(described["model"])
+    described["settings"] = ABSENT_PARTS.get(model, {}) | described["settings"]
+    if model == "gcdm-plus":
+        state = {re.sub(r"^(\w+_)?ease$", r"\1intercept", name): x for name, x in state.items()}
+    if described.pop("mastery", "") == "typical question":
+        entry = replace(entry, target=_on_typical_questions(entry, len(described["questions"])))
+    return described, state, entry
+
+
+def _from_format_1(described: dict[str, Any]) -> dict[str, Any]:
+    """Its mastery was on a typical question, its pass mark a score, and its accents as typed."""
+    reading = described["reading"]
+    if reading.get("pass_mark") is not None:
+        reading["columns"]["marks"] = ""
+    for names in ("questions", "skills"):
+        composed = list(map(one_form, described[names]))
+        described[names] = composed if len({*composed}) == len(composed) else described[names]
+    return described | {"mastery": "typical question"}
+
+
+def _on_typical_questions(entry: registry.Entry, questions: int) -> type:
+    def reported_mastery(model: Any) -> Floats:
+        """On a question with no difficulty of its own, and the skill's usual company."""
+        links = skill_matrix(model.domain)[:questions]
+        mix = (links.T @ (links / links.sum(1)[:, None])).toarray()
+        mix += np.diag(~mix.any(1))  # a skill that is new to the model
+        logits = logit(model.mastery().astype(np.float64).clip(1e-7, 1 - 1e-7))
+        return expit(logits @ (mix / mix.sum(1, keepdims=True)).T)
+
+    kind = entry.model_class()
+    return type(kind.__name__, (kind,), {"reported_mastery": reported_mastery})
