@@ -34,8 +34,8 @@ def prior(name: str, values: np.ndarray, axes: tuple[Axis | None, ...], trained:
     centred = rows - rows.mean(0)
     covariance = centred.T @ centred / len(rows)
     covariance += SHRINKAGE * (np.diag(covariance.diagonal()) - covariance)
-    variance, axes = np.linalg.eigh(covariance)
-    factor = axes * np.sqrt(variance.clip(0)) @ axes.T
+    variance, directions = np.linalg.eigh(covariance)
+    factor = directions * np.sqrt(variance.clip(0)) @ directions.T
     return {f"{PRIOR}{name}/mean": rows.mean(0), f"{PRIOR}{name}/factor": factor}
 
 

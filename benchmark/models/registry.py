@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from benchmark.data.catalog import Kind
+from benchmark.data.credit import require_right_or_wrong
 from benchmark.messages import UserError, choose
 
 if TYPE_CHECKING:
@@ -65,6 +66,8 @@ class Entry:
         return resolve_name(self.target) if isinstance(self.target, str) else self.target
 
     def require_data(self, log: "AnswerLog") -> None:
+        if not self.partial_credit:
+            require_right_or_wrong(log)
         if self.needs_order and not log.domain.ordered:
             raise UserError(f"{self.title} needs an order or time column, and {log.name} has none")
         if self.needs_times and not (log.answers.seconds > 0).any():

@@ -27,6 +27,6 @@ def origins_of(
         first = log.answers[~met_before(log.answers)]
         order = np.argsort(first.student * log.domain.questions + first.question)
         columns = first.student[order], first.question[order], first.correct[order]
-        hashes = [hashlib.sha256(column).hexdigest() for column in columns]
+        hashes = [hashlib.sha256(column.data).hexdigest() for column in columns]
         found.append(digest(log.student_ids, log.question_ids, hashes))
     return tuple(f"{command}:{each}" for each in found)
