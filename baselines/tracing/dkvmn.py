@@ -8,7 +8,6 @@ from torch import Tensor, nn
 
 from baselines.tracing.memory import reads
 from edugraph_core.data import Answers, Domain
-from edugraph_core.layers.dense import tanh
 from edugraph_core.layers.modules import Dropout, Linear
 from edugraph_core.protocol import LogRange, SearchSpace, require
 from edugraph_core.sequences.skill_means import embedded
@@ -57,7 +56,7 @@ class DKVMN(TracingModel):
         skill, outcome = (steps.link_skill, steps), (steps.link_outcome, steps)
         weight = embedded(self.skills @ self.keys.T, *skill).softmax(1)  # [answers, slots]
         erase = embedded(self.erase(self.outcomes), *outcome).sigmoid()  # [answers, width]
-        add = tanh(embedded(self.add(self.outcomes), *outcome))
+        add = torch.tanh(embedded(self.add(self.outcomes), *outcome))
         read = reads(steps.going, self.first, weight, erase, add)
-        summary = tanh(self.of_read(read) + embedded(self.of_skill(self.skills), *skill))
+        summary = torch.tanh(self.of_read(read) + embedded(self.of_skill(self.skills), *skill))
         return self.output(summary)[:, 0]

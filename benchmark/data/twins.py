@@ -1,4 +1,4 @@
-"""Twin students: two ids that hold one person's answers."""
+"""Duplicate students, or twins: two ids that hold one person's answers."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -72,14 +72,11 @@ def find_twins(first: Answers) -> Ids:
 
 def _log_chance_of_shared_errors(one: sparse.csr_array, other: sparse.csr_array) -> Floats:
     """The hypergeometric chance of sharing this many wrong answers, or more."""
-    shared, errors, other_errors = abs(one).sum(1), (one < 0).sum(1), (other < 0).sum(1)
-    both = (one + other < 0).sum(1)
-    most = np.minimum(errors, other_errors)
-    count = both[:, None] + np.arange((most - both).max() + 1)
-    ways = _log_choose(errors[:, None], count) + _log_choose(
-        (shared - errors)[:, None], other_errors[:, None] - count
-    )
-    return np.logaddexp.reduce(ways, axis=1) - _log_choose(shared, other_errors)
+    from scipy.stats import hypergeom  # slow to import, and most logs have no close pair
+
+    shared, both = abs(one).sum(1), (one + other < 0).sum(1)
+    with np.errstate(divide="ignore"):
+        return np.log(hypergeom.sf(both - 1, shared, (one < 0).sum(1), (other < 0).sum(1)))
 
 
 def _log_chance_of_agreeing(
@@ -98,10 +95,10 @@ def _log_choose(n: Floats, k: Floats | Ids) -> Floats:
 
 def _rough_rasch(answers: Answers) -> tuple[Floats, Floats]:
     """Ability and difficulty, by damped Newton steps under a wide prior."""
-    ability, ease = np.zeros(answers.student.max() + 1), np.zeros(answers.question.max() + 1)
+    ability, easiness = (np.zeros(ids.max() + 1) for ids in (answers.student, answers.question))
     for _ in range(10):
-        for values, ids in ((ease, answers.question), (ability, answers.student)):
-            chance = expit(ability[answers.student] + ease[answers.question])
+        for values, ids in ((easiness, answers.question), (ability, answers.student)):
+            chance = expit(ability[answers.student] + easiness[answers.question])
             slope = np.bincount(ids, answers.correct - chance) - values / 4
             values += np.clip(slope / (np.bincount(ids, chance * (1 - chance)) + 1 / 4), -1, 1)
-    return ability, -ease
+    return ability, -easiness

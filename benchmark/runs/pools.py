@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any, Protocol
@@ -74,16 +75,15 @@ class Workers:
 def _new_worker() -> Any:
     from joblib.externals.loky import ProcessPoolExecutor
 
+    # Between two runs, loky replaces a worker whose memory has grown. No run is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
     return ProcessPoolExecutor(
         1, initializer=_follow_parent, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
     )
 
 
 def _follow_parent(parent: int) -> None:
-    """End this worker when its parent goes, even by SIGKILL, and not before."""
-    from joblib.externals.loky import process_executor
-
-    process_executor._MAX_MEMORY_LEAK_SIZE = 2**32  # loky takes torch's heap for a leak
+    """End this worker when its parent goes, even by SIGKILL."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
 
     first_parent = os.getppid()

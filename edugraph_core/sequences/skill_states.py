@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from edugraph_core.data import Answers, Domain
-from edugraph_core.layers.dense import linear, tanh
+from edugraph_core.layers.dense import linear
 from edugraph_core.protocol import LogRange, SearchSpace
 from edugraph_core.skill_graphs import row_normalised, transition_counts
 from edugraph_core.tracing import TracingConfig, TracingModel
@@ -51,11 +51,11 @@ class StateUpdate(nn.Module):
         self, message: Tensor, state: Tensor, strength: Tensor, gates: list[tuple[Tensor, Tensor]]
     ) -> Tensor:
         erase = linear(message, self.erase.weight, self.erase.bias).sigmoid_()
-        add = tanh(linear(message, self.add.weight, self.add.bias))
+        add = torch.tanh(linear(message, self.add.weight, self.add.bias))
         x = torch.addcmul(message, strength, add - erase * message)
         both = torch.cat([x, state], dim=1)
         reset, keep = (linear(both, *gate).sigmoid_() for gate in gates[:2])
-        new = tanh(linear(x, *gates[2]) + reset * linear(state, *gates[3]))
+        new = torch.tanh(linear(x, *gates[2]) + reset * linear(state, *gates[3]))
         return new + keep * (state - new)
 
 

@@ -56,18 +56,13 @@ def test_both_neighbour_sums_equal_a_dense_product(backend, seed, mean):
     assert_same_function(fast, weights @ values, [values])
 
 
-@pytest.mark.parametrize(("inputs", "outputs"), [(32, 64), (64, 32)])
+@pytest.mark.parametrize(("inputs", "outputs"), [(128, 160), (160, 128)])
 def test_the_large_linear_map_equals_torchs(inputs, outputs):
     x, weight, bias = (
         (torch.randn(shape) / 20).requires_grad_()
-        for shape in [(1500, inputs), (outputs, inputs), (outputs,)]
+        for shape in [(150, inputs), (outputs, inputs), (outputs,)]
     )
     assert_same_function(dense.linear(x, weight, bias), x @ weight.T + bias, [x, weight, bias])
-
-
-def test_the_large_tanh_equals_torchs():
-    x = torch.linspace(-30, 30, 20_001, requires_grad=True)
-    assert_same_function(dense.tanh(x), x.tanh(), [x])
 
 
 def test_dropout_drops_at_its_rate_and_keeps_the_mean():
