@@ -11,6 +11,7 @@ import numpy as np
 
 from benchmark.data.parts import VALIDATION
 from benchmark.runs.job import Job, Query
+from benchmark.runs.pruning import should_prune
 from benchmark.scoring.ranking import auc, log_loss, validation_score
 from edugraph_core.data import Floats, Ids
 from edugraph_core.protocol import Model, Weights
@@ -52,8 +53,7 @@ def train(job: Job) -> tuple[Model, dict[str, Any]]:
     def validate(loss: float) -> float:
         losses.append(float(loss))
         scores.append(score())
-        bar = job.prune_below[len(scores) - 1 :]
-        if bar and max(scores) < bar[0]:
+        if should_prune(scores, job.finished_trials):
             raise _PrunedError
         return scores[-1]
 

@@ -38,8 +38,8 @@ class Job:
     """The part whose predictions are returned."""
     device: str = "cpu"
     parent: Weights | None = None
-    prune_below: tuple[float, ...] = ()
-    """For a tuning trial: the best score so far that each epoch must reach for it to go on."""
+    finished_trials: tuple[Mapping[int, float], ...] = ()
+    """For a tuning trial: the others' scores by epoch, against which it is pruned."""
     window: int | None = None
     new_students: bool = False
     """Whether held-out students are predicted from their support alone."""

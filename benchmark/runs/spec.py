@@ -53,7 +53,7 @@ class RunSpec:
     """Settings that the user gave on top."""
     fixed_test: bool = False
     validation_only: bool = False
-    prune_below: tuple[float, ...] = ()
+    finished_trials: tuple[Mapping[int, float], ...] = ()
     device: str = "cpu"
 
     @property
@@ -106,7 +106,7 @@ class RunSpec:
         if self.entry.parent is None:
             return None
         shared = {k: v for k, v in self.settings.items() if k in self.entry.inherited}
-        plain = replace(self, preset=Preset(), prune_below=())
+        plain = replace(self, preset=Preset(), finished_trials=())
         parent = replace(plain, model=self.entry.parent, changes=shared)
         return parent.with_preset("fast") if self.preset.name == "fast" else parent
 
@@ -132,7 +132,7 @@ class RunSpec:
             self.seed,
             self.validation_only,
             self.stopping.by_log_loss,
-            self.prune_below,
+            self.finished_trials,
             self.device.partition(":")[0],
             TORCH_VERSION,
             self.parent and self.parent.key,
@@ -150,7 +150,7 @@ class RunSpec:
             self.seed,
             scored=VALIDATION if self.validation_only else TEST,
             device=self.device,
-            prune_below=self.prune_below,
+            finished_trials=self.finished_trials,
             window=self.split.window,
             new_students=self.split.support is not None,
             mastery=self.entry.mastery and self.split.support is None,

@@ -1,7 +1,7 @@
 """MLflow: a parent run for a command and a child for each run that it trains.
 
 MLflow is imported when the first run ends. It gets settings, metrics and the published tables and
-figures, and never a student's row or id. A run that it misses waits on disk for the next chance.
+figures, and never a student's row or id. A run that it misses waits on disk for a command's end.
 """
 
 import json
@@ -31,9 +31,8 @@ DEFAULTS = {
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "15",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
 }
-"""MLflow's own retries, which by default go on for minutes."""
-PAUSE = 10
-"""After a failure MLflow is left alone for this many times as long as the failure took."""
+"""MLflow's own retries, which by default go on for minutes. Once they fail, it is left alone
+until the command ends."""
 
 Entry = dict[str, Any]
 
@@ -50,18 +49,16 @@ class Tracker:
         self.client: Any = None
         self.parent = ""
         self.contents: dict[str, str | bytes] = {}
-        self.failing, self.next_try = False, 0.0
+        self.failed = False
 
     def log_run(self, result: Result) -> None:
         if not self.enabled:
             return
         entry = _entry(result)
-        if time.monotonic() < self.next_try or not self._tried(lambda: self._send(entry)):
+        if self.failed or not self._tried(lambda: self._send(entry)):
             with suppress(OSError):
                 entry["parent"] = self.parent
                 files.write(self.missed / f"{uuid.uuid4().hex}.json", json.dumps(entry))
-        else:
-            self._tried(self._send_missed)
 
     def log_files(self, contents: files.Files) -> None:
         self.contents |= contents
@@ -75,21 +72,18 @@ class Tracker:
             note(f"{waiting} runs wait in {self.missed}; the next command gives them to MLflow")
 
     def _tried(self, action: Callable[[], None]) -> bool:
-        start = time.monotonic()
         try:
             action()
         except Exception as error:
-            if not self.failing:
+            if not self.failed:
                 cause = re.sub(r"//[^/\s]*@", "//", " ".join(str(error).split()))  # no password
                 note(
                     f"warning: MLflow failed ({type(error).__name__}: {cause[:600]}); training "
                     "goes on, and its runs are logged when MLflow is back"
                 )
-            self.failing = True
-            self.next_try = time.monotonic() + PAUSE * (time.monotonic() - start)
-        else:
-            self.failing = False
-        return not self.failing
+            self.failed = True
+            return False
+        return True
 
     def _finish(self, status: str) -> None:
         self._connect()
@@ -98,14 +92,13 @@ class Tracker:
             if self.contents:
                 self.client.log_artifacts(self.parent, folder)
         self.client.set_terminated(self.parent, status)
-        self._send_missed()
+        if self._waiting():
+            self._send_missed()
 
     def _waiting(self) -> list[Path]:
         return sorted(self.missed.glob("*.json"))
 
     def _send_missed(self) -> None:
-        if not self._waiting():
-            return
         with FileLock(files.home() / "mlflow.lock"):  # or two commands would each send them
             for path in self._waiting():
                 entry = json.loads(path.read_text("utf-8"))

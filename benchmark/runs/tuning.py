@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import optuna
 import pandas as pd
 
 from benchmark.messages import UserError
 from benchmark.models.presets import Preset
 from benchmark.models.settings import full_settings, model_class
+from benchmark.runs.pruning import Curve
 from benchmark.runs.result import Result
 from benchmark.runs.runner import Runner
 from benchmark.runs.spec import RunSpec
@@ -19,10 +19,6 @@ from edugraph_core.protocol import LogRange
 
 WAVE = 4
 """Trials are proposed this many at a time, so that the number of workers changes nothing."""
-GRACE_EPOCHS = 4
-"""After these, a trial is pruned once it falls below the median of the finished ones.
-
-Trials are compared after equally many steps, as an epoch of large batches takes few."""
 
 
 class Search:
@@ -49,23 +45,25 @@ class Search:
             for name, values in self.space.items()
         }
         spec = replace(self.base, preset=Preset("tuned", settings))
-        return replace(spec, prune_below=self.median_curve(spec))
+        return replace(spec, finished_trials=self.curves_for(spec))
 
     def finished(self) -> list[Result]:
         return [r for r in self.results if _state(r) == "done"]
 
-    def median_curve(self, spec: RunSpec) -> tuple[float, ...]:
-        """For each of its epochs, the others' best scores after no more epochs or steps."""
-        own = full_settings(spec.model, spec.settings)
-        epoch, curves = np.arange(1, own.get("epochs", 0) + 1), []
+    def curves_for(self, spec: RunSpec) -> tuple[Curve, ...]:
+        """At each of its epochs, each finished trial's best score after no more epochs or steps.
+
+        An epoch of large batches takes few steps, so epochs alone would count against them.
+        """
+        own, curves = full_settings(spec.model, spec.settings), []
         for result in self.finished():
-            best = np.maximum.accumulate([-np.inf, *result.summary["scores"]])
-            pace = result.summary["settings"].get("batch_size", 1) / own.get("batch_size", 1)
-            curves.append(best[(epoch * min(1, pace)).astype(int).clip(max=len(best) - 1)])
-        if not curves:
-            return ()
-        median = np.where(epoch > GRACE_EPOCHS, np.median(curves, axis=0), -np.inf)
-        return tuple(median.round(5).tolist())
+            scores = result.summary["scores"]
+            pace = min(
+                1, result.summary["settings"].get("batch_size", 1) / own.get("batch_size", 1)
+            )
+            reached = {n: scores[: int(n * pace)] for n in range(1, own.get("epochs", 0) + 1)}
+            curves.append({epoch: max(so_far) for epoch, so_far in reached.items() if so_far})
+        return tuple(curves)
 
     def report(self, result: Result) -> None:
         if result.error:

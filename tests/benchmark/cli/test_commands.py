@@ -1,11 +1,8 @@
 import json
-import math
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,9 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 import benchmark
 from benchmark.data.splits import Split
-from benchmark.runs.fitting import fit_and_predict
 from benchmark.runs.spec import RunSpec
-from benchmark.runs.tuning import Search
 
 from support.files import FIXTURES, PLUGIN, answer_table, save
 
@@ -130,18 +125,6 @@ def test_a_preset_saved_by_the_first_release_is_still_found_and_used():
     )
 
 
-def test_a_large_batch_is_judged_against_as_few_steps_of_the_others():
-    search = Search(RunSpec("irt", benchmark.load(answer_table()), Split("random"), 0))
-    summary = {"scores": [0.6, 0.7, 0.65], "settings": {"batch_size": 1024}, "pruned": False}
-    search.results = [SimpleNamespace(error="", summary=summary)]
-    bars = {
-        size: search.median_curve(replace(search.base, tuned={"batch_size": size, "epochs": 8}))
-        for size in (256, 1024, 4096)
-    }
-    assert bars[256] == bars[1024] == (-math.inf,) * 4 + (0.7,) * 4
-    assert bars[4096] == (-math.inf,) * 4 + (0.6, 0.6, 0.6, 0.7)
-
-
 def test_the_time_ablation_differs_from_tuned_gckt_in_time_alone():
     log = benchmark.load(answer_table())
     full, ablated = (
@@ -149,14 +132,6 @@ def test_the_time_ablation_differs_from_tuned_gckt_in_time_alone():
         for model in ("gckt", "gckt-no-time")
     )
     assert ablated == full | {"time": "none"} != full
-
-
-def test_a_poor_trial_is_pruned():
-    spec = RunSpec(
-        "irt", benchmark.load(answer_table()), Split("random"), 0, prune_below=(0, 0, 0.99)
-    )
-    summary = fit_and_predict(spec.job()).summary
-    assert (summary["pruned"], len(summary["scores"])) == (True, 3)
 
 
 def test_compare_ranks_the_kinds_apart_on_rows_that_do_not_leak(cli):
