@@ -1,4 +1,5 @@
-"""Every command and snippet in the README and the docs runs, in order, on small made-up data."""
+"""Every command and snippet in the README and the docs runs, in order, on small made-up data, and
+gives what it should."""
 
 import re
 import runpy
@@ -8,13 +9,17 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from speed import recording
 
 from benchmark import files
 from benchmark.data import datasets
 from benchmark.data.catalog import DATASETS
 from benchmark.data.simulated import simulate
+from benchmark.reports import quotes
+from benchmark.studies.record import Record
 from edugraph_core.training import GradientModel
 
+from support.documented import check_command, check_snippet
 from support.files import answer_table, save
 
 ROOT = Path(__file__).parents[1]
@@ -67,11 +72,12 @@ def small_world(monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_page_runs(page, small_world, cli):
+def test_the_page_runs(page, small_world, cli, capsys):
     for language, block in re.findall(r"```(\w+)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
         if language == "python":
             name = re.match(r"# (\w+\.py)", block)
             runpy.run_path(str(save(block, name[1] if name else "snippet.py")))
+            check_snippet(block, capsys.readouterr().out)
         for line in block.splitlines() if language == "bash" else ():
             words = shlex.split(line, comments=True)
             if any(start in line for start in ELSEWHERE):
@@ -83,7 +89,15 @@ def test_the_page_runs(page, small_world, cli):
                 continue
             assert words[:3] == ["python", "-m", "benchmark"]
             # The record is of the real data, so `check` must see a difference.
-            assert cli("", *words[3:], code=int(words[3] == "check")).out
+            check_command(words[3:], cli("", *words[3:], code=int(words[3] == "check")).out)
+
+
+def test_every_quoted_figure_is_the_records():
+    record = Record(files.RECORD)
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for quote in quotes.QUOTE.finditer(page.read_text("utf-8")):
+            value = quotes.lookup(record, quote[1]) or recording.lookup(record, quote[1])
+            assert quote[0] == f"<!--= {quote[1]} -->{value}<!--/-->", page.name
 
 
 def test_the_demo_makes_every_table_and_figure(small_world, cli):
@@ -99,7 +113,7 @@ def test_the_audit_runs_on_simulated_data(small_world, cli, monkeypatch):
     monkeypatch.setattr("benchmark.studies.audit.numbers.simulate", lambda: simulate(50, 40, 5, 16))
     chosen = "gcdm,sage,rasch,logistic,gcdm-plus,gckt,gckt-no-time,dkt"
     shown = cli(f"audit --datasets simulated --seeds 0,1 --models {chosen} --out out").out
-    assert re.search(r"mastery is per skill +\| does not hold +\| does not hold", shown)
+    assert "per skill\n\n- Paper's protocol: **no**\n- Fair protocol: **no**\n" in shown
     assert (
         Path("out/audit.csv")
         .read_text("utf-8")

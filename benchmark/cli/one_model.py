@@ -77,7 +77,7 @@ def run(
     """Train one model on one data set."""
     from benchmark.data.loading import load_data
     from benchmark.reports import curves, table
-    from benchmark.reports.ranked_table import leaderboard
+    from benchmark.reports.layout import leaderboard
     from benchmark.runs.runner import Runner
     from benchmark.studies.evaluation import base_specs, seeded_specs
     from benchmark.studies.record import runs_frame

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from benchmark.models import registry
-from benchmark.reports.audit_tables import where
+from benchmark.reports.layout import where
 from benchmark.reports.plotting import MARKERS, PALETTE, canvas, png
 from benchmark.studies.audit.plan import Setting
 from benchmark.studies.record import summarise
@@ -35,7 +35,7 @@ def leaderboards(boards: Mapping[Setting, pd.DataFrame]) -> bytes:
                 fmt=MARKERS[kind], color=PALETTE[kind],
             )  # fmt: skip
         axes.set_yticks(range(len(entries)), [entry.title for entry in entries])
-        axes.set(title=where(setting.dataset, setting.split), xlabel="AUC")
+        axes.set(title=where(setting), xlabel="AUC")
         axes.locator_params(axis="x", nbins=5)
         axes.grid(alpha=0.3)
     for axes in (*panels[len(boards) :], spare):

@@ -4,22 +4,17 @@ from functools import cached_property
 
 import pandas as pd
 
-from benchmark.data.catalog import DATASETS
 from benchmark.models import registry
-from benchmark.reports.claims import claims_frame, claims_table
-from benchmark.reports.ranked_table import title, with_interval
+from benchmark.reports.claims import counts
+from benchmark.reports.layout import title, where, with_interval
 from benchmark.reports.table import Table, number, spread
 from benchmark.studies.audit import plan
-from benchmark.studies.audit.measures import MEASURES
+from benchmark.studies.audit.claims import OUR_QUESTION
 from benchmark.studies.audit.plan import Setting
 from benchmark.studies.audit.scope import OURS, Scope
 from benchmark.studies.audit.study import ABLATIONS, CONTRASTS, LEAKS, RECOVERY
-from benchmark.studies.audit.verdicts import judged, judged_contrasts
+from benchmark.studies.audit.verdicts import judged, judged_claims, judged_contrasts
 from benchmark.studies.record import AUDIT_RUNS, Record
-
-
-def where(dataset: str, split: str) -> str:
-    return f"{DATASETS[dataset].title}, {split}"
 
 
 class Tables:
@@ -51,32 +46,13 @@ class Tables:
             return wanted[:0]
         return wanted.merge(judged_contrasts(self.record[CONTRASTS]), on=keys)
 
-    def claims(self) -> pd.DataFrame:
-        return self.contrasts[self.contrasts["claim"] != OURS]
-
     @cached_property
-    def judged_claims(self) -> pd.DataFrame:
-        return claims_frame(self.claims(), self.record)
+    def claims(self) -> pd.DataFrame:
+        return judged_claims(self.contrasts)
 
     def verdicts(self) -> Table:
-        return claims_table(self.judged_claims, ours=False)
-
-    def questions(self) -> Table:
-        return claims_table(self.judged_claims, ours=True)
-
-    def comparisons(self, rows: pd.DataFrame) -> Table:
-        return Table.of(
-            {
-                "Protocol": row.protocol,
-                "Data": where(row.dataset, row.split),
-                "Model": title(row.model),
-                "Rival": MEASURES[row.metric].level or title(row.rival),
-                f"Difference in {MEASURES[row.metric].title}": with_interval(row),
-                "Seeds": row.seeds,
-                "Verdict": row.verdict,
-            }
-            for row in rows.itertuples()
-        )
+        """Of the papers' claims."""
+        return counts(self.claims[self.claims["source"] != OUR_QUESTION])
 
     def margins(self) -> Table:
         """Our models against the three best others of each leaderboard."""
@@ -84,7 +60,7 @@ class Tables:
         return Table.of(
             {
                 "Model": title(row.model),
-                "Data": where(row.dataset, row.split),
+                "Data": where(row),
                 "Rival": title(row.rival),
                 "Difference in AUC": with_interval(row),
             }
@@ -98,6 +74,7 @@ class Tables:
 
     def leaks(self) -> Table:
         rows = self._rows(LEAKS)
+        rows = judged(rows, pd.Series(len(rows), rows.index)) if len(rows) else rows
         return Table.of(
             {
                 "Leak": row.leak,
@@ -106,9 +83,7 @@ class Tables:
                 "AUC without": number(row.sealed, 4),
                 "Worth": with_interval(row),
             }
-            for row in (
-                judged(rows, pd.Series(len(rows), rows.index)) if len(rows) else rows
-            ).itertuples()
+            for row in rows.itertuples()
         )
 
     def ablations(self) -> Table:
@@ -123,7 +98,7 @@ class Tables:
                 table.append(
                     {
                         "Model": title(model),
-                        "Data": where(setting.dataset, setting.split),
+                        "Data": where(setting),
                         "Validation AUC": number(auc[model].mean(), 4),
                         "Ablation": part,
                         "Change in AUC": spread(change.mean(), change.std(), 4),

@@ -4,9 +4,8 @@ import pandas as pd
 
 from benchmark.csv_files import csv_text
 from benchmark.files import Files
-from benchmark.reports.paper_table import cell_text
-from benchmark.reports.ranked_table import title
-from benchmark.reports.table import Part, Table, markdown_text, pages
+from benchmark.reports.layout import by_model, cell_text, title
+from benchmark.reports.table import Part, markdown_text, pages
 from benchmark.studies.record import summarise
 
 AXES = {"train_fraction": "Share of the training rows", "support": "Answers seen of each student"}
@@ -22,18 +21,12 @@ def curve(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def curve_parts(points: pd.DataFrame) -> list[Part]:
-    axis, parts = points.columns[-1], list[Part]()
+    axis, seeds, parts = points.columns[-1], points["seeds"].max(), list[Part]()
     for (dataset, split), rows in points.groupby(["dataset", "split"], sort=False):
-        parts.append(
-            f"## {markdown_text(dataset)}, {split} split: AUC by {axis.replace('_', ' ')}\n"
-        )
-        parts.append(
-            Table.of(
-                {"Model": title(model)}
-                | {f"{c[-1]:g}": cell_text(c, rows["seeds"].max(), 4) for c in own.itertuples()}
-                for model, own in rows.groupby("model", sort=False)
-            )
-        )
+        parts += [
+            f"## {markdown_text(dataset)}, {split} split: AUC by {axis.replace('_', ' ')}\n",
+            by_model(rows, lambda cell: {f"{getattr(cell, axis):g}": cell_text(cell, seeds, 4)}),
+        ]
     return parts
 
 

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from benchmark.data.catalog import DATASETS
 from benchmark.models import registry
+from benchmark.reports.layout import data_title, title
 from benchmark.reports.plotting import MARKERS, PALETTE, canvas, png
 from benchmark.scoring.clusters import CLUSTER_METRICS
 
 
 def _on(rows: pd.DataFrame) -> str:
-    return DATASETS[rows["dataset"].iloc[0]].title
+    return data_title(rows["dataset"].iloc[0])
 
 
 def _plane(axes: Axes) -> Axes:
@@ -40,7 +40,7 @@ def questions(rows: pd.DataFrame) -> bytes:
             _plane(axes).scatter(
                 dots["x"], dots["y"], 7, PALETTE[i], marker=MARKERS[i], lw=0, label=label
             )
-        axes.set_title(registry.entry(model).title)
+        axes.set_title(title(model))
     for axes in (*panels[len(models) :], spare):
         axes.set_axis_off()
     spare.legend(*panels[0].get_legend_handles_labels(), loc="center", frameon=False, markerscale=3)
@@ -51,7 +51,7 @@ def clusters(summary: pd.DataFrame) -> bytes:
     figure = canvas(f"How the questions cluster by skill on {_on(summary)}", 13, 4)
     for axes, (metric, label) in zip(figure.subplots(1, 3), CLUSTER_METRICS.items(), strict=True):
         rows = summary[summary["metric"] == metric]
-        titles = [registry.entry(model).title for model in rows["model"]]
+        titles = [title(model) for model in rows["model"]]
         axes.errorbar(
             titles, rows["mean"], rows["std"].fillna(0), fmt="o", color=PALETTE[0], capsize=3
         )
@@ -83,7 +83,7 @@ def agreement(summary: pd.DataFrame) -> bytes:
             axes.bar(
                 place + 0.4 * i - 0.2, bars["mean"] - 0.5, 0.4, yerr=bars["std"].fillna(0), **style
             )
-            axes.set_xticks(place, [registry.entry(model).title for model in bars["model"]])
+            axes.set_xticks(place, [title(model) for model in bars["model"]])
         axes.set(title=_on(rows), xlabel="Model", ylabel="DOA (chance is 0.5)")
     figure.legend(
         *panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False

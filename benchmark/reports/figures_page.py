@@ -1,12 +1,13 @@
 """GCDM's Figures 6 to 11, with their captions and tables."""
 
+from typing import Any
+
 import pandas as pd
 
 from benchmark.csv_files import csv_text
-from benchmark.data.catalog import DATASETS
 from benchmark.files import Files
-from benchmark.models import registry
-from benchmark.reports.paper_table import cell_text, paper_cells, preset_text
+from benchmark.reports.layout import by_model, cell_text, data_title
+from benchmark.reports.paper_table import paper_cells, preset_text
 from benchmark.reports.table import Part, Table, pages
 from benchmark.scoring.clusters import CLUSTER_METRICS
 from benchmark.studies.figures import DOA_MODELS, FIGURES, numbers_file
@@ -74,9 +75,9 @@ def _table(summary: pd.DataFrame, seeds: int) -> Table:
         "doa_general": "DOA of mean mastery",
         "calinski_harabasz": "Calinski-Harabasz",
     }
-    rows: dict[str, dict[str, str]] = {}
-    for cell in summary.itertuples():
-        row = rows.setdefault(cell.model, {"Model": registry.entry(cell.model).title})
-        column = f"{DATASETS[cell.dataset].title} {labels.get(cell.metric, cell.metric)}"
-        row[column] = cell_text(cell, seeds, 0 if cell.metric == "calinski_harabasz" else 3)
-    return Table.of(rows.values())
+
+    def columns(cell: Any) -> dict[str, str]:
+        heading = f"{data_title(cell.dataset)} {labels.get(cell.metric, cell.metric)}"
+        return {heading: cell_text(cell, seeds, 0 if cell.metric == "calinski_harabasz" else 3)}
+
+    return by_model(summary, columns)

@@ -11,7 +11,7 @@ from benchmark.data.parts import TEST
 from benchmark.data.splits import Split
 from benchmark.outputs import Output
 from benchmark.reports import curves
-from benchmark.reports.ranked_table import COLUMNS, TIDY, leaderboard, title, with_interval
+from benchmark.reports.layout import METRICS, TIDY, leaderboard, title, with_interval
 from benchmark.reports.table import Part, Table, markdown, markdown_text, pages
 from benchmark.runs.result import Result
 from benchmark.studies.record import OPTIONS, runs_frame, summarise
@@ -34,11 +34,12 @@ class Comparison:
     @property
     def leaderboard(self) -> pd.DataFrame:
         """One row for each model, data set and metric."""
-        cell, boards = ["model", "dataset", "split"], []
-        for _, runs in self.runs.groupby(OPTIONS, dropna=False, sort=False):
-            summary = summarise(runs, COLUMNS).query("seeds > 0 or failed > 0")
-            boards.append(summary.merge(runs[[*cell, "trials", *OPTIONS]].drop_duplicates(cell)))
-        return pd.concat(boards, ignore_index=True)[[*TIDY, "preset", "trials", "failed", *OPTIONS]]
+        cell, boards, every = ["model", "dataset", "split"], [], self.runs
+        tuning = list(every.filter(["trials", "tuned_on"]))
+        for _, runs in every.groupby(OPTIONS, dropna=False, sort=False):
+            summary = summarise(runs, METRICS).query("seeds > 0 or failed > 0")
+            boards.append(summary.merge(runs[[*cell, *tuning, *OPTIONS]].drop_duplicates(cell)))
+        return pd.concat(boards, ignore_index=True)[[*TIDY, "preset", *tuning, "failed", *OPTIONS]]
 
     @property
     def curve(self) -> pd.DataFrame:

@@ -1,16 +1,15 @@
 """A paper's results table, with our numbers in its layout and the paper's below."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from benchmark.csv_files import csv_text
-from benchmark.data.catalog import DATASETS
 from benchmark.messages import UserError
-from benchmark.models import registry
-from benchmark.reports.table import Part, Table, number, pages, spread
+from benchmark.reports.layout import METRICS, by_model, cell_text, data_title
+from benchmark.reports.table import Part, Table, number, pages
 from benchmark.studies.papers import PaperTable
 from benchmark.studies.record import RUNS, Record, summarise
 from benchmark.studies.selection import Selection
@@ -29,17 +28,9 @@ def paper_cells(
 
 
 def preset_text(selection: Selection) -> str:
-    return f"the `{selection.preset}` preset" + (
-        ", whose batch, learning rate and width are not the paper's" * (selection.preset == "fast")
-    )
-
-
-def cell_text(cell: Any, seeds: int, digits: int = 3) -> str:
-    """A row of `summarise`. It says so if any seed failed or is missing."""
-    if cell.failed:
-        return f"failed ({cell.failed} of {seeds} seeds)"
-    short = f" ({cell.seeds} of {seeds} seeds)" if 0 < cell.seeds < seeds else ""
-    return spread(cell.mean, cell.std, digits) + short
+    if selection.preset == "fast":
+        return "the `fast` preset, whose batch, learning rate and width are not the paper's"
+    return f"the `{selection.preset}` preset"
 
 
 def render(table: PaperTable, record: Record, selection: Selection) -> dict[str, str]:
@@ -51,26 +42,27 @@ def render(table: PaperTable, record: Record, selection: Selection) -> dict[str,
     cells = _cells(table, runs, models, datasets)
     seeds = len(selection.seeds)
 
-    def ours(cell: Any) -> str:
-        if cell.dataset == table.private:
-            return "private data"
-        return cell_text(cell, seeds) if cell.seeds or cell.failed else "not run"
+    def heading(cell: Any) -> str:
+        return f"{data_title(cell.dataset)} {METRICS[cell.metric]}"
 
-    def theirs(cell: Any) -> str:
-        return number(cell.paper) + (
-            "" if pd.isna(cell.delta) else f" ({number(cell.delta, sign='+')})"
-        )
+    def ours(cell: Any) -> dict[str, str]:
+        absent = "private data" if cell.dataset == table.private else "not run"
+        return {heading(cell): cell_text(cell, seeds) if cell.seeds or cell.failed else absent}
+
+    def theirs(cell: Any) -> dict[str, str]:
+        gap = "" if pd.isna(cell.delta) else f" ({number(cell.delta, sign='+')})"
+        return {heading(cell): number(cell.paper) + gap}
 
     parts: list[Part] = [
         f"## {table.title}\n",
-        f"Mean ± standard deviation over {seeds} seed{'s' * (seeds > 1)}, on the "
+        f"Mean ± standard deviation over {seeds} {'seeds' if seeds > 1 else 'seed'}, on the "
         f"`{table.split}` split with {preset_text(selection)}.\n",
-        _layout(cells, ours),
+        by_model(cells, ours),
     ]
     if cells["paper"].notna().any():
         parts += [
             "The paper's numbers, with ours minus theirs in brackets.\n",
-            _layout(cells, theirs),
+            by_model(cells, theirs),
         ]
     if table.base_rates:
         parts.append(_guessing(table, runs))
@@ -99,21 +91,12 @@ def _cells(
     return cells.reset_index()
 
 
-def _layout(cells: pd.DataFrame, text: Callable[[Any], str]) -> Table:
-    rows: dict[str, dict[str, str]] = {}
-    for cell in cells.itertuples():
-        title = DATASETS[cell.dataset].title if cell.dataset in DATASETS else cell.dataset
-        row = rows.setdefault(cell.model, {"Model": registry.entry(cell.model).title})
-        row[f"{title} {cell.metric.upper()}"] = text(cell)
-    return Table.of(rows.values())
-
-
 def _guessing(table: PaperTable, runs: pd.DataFrame) -> Table:
     rates = runs.dropna(subset="scoring_rate").drop_duplicates(["dataset", "seed"])
     published = dict(zip(table.paper_datasets, table.base_rates, strict=True))
     rows = [
         (
-            DATASETS[dataset].title,
+            data_title(dataset),
             number(rate.mean()),
             number(published.get(dataset, math.nan)),
             number(rate.clip(lower=1 - rate).mean()),

@@ -4,10 +4,11 @@
 """
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmark.messages import UserError
-from benchmark.reports import speed, standard_page
+from benchmark.reports import standard_page
 from benchmark.reports.audit_tables import Tables
 from benchmark.reports.table import number
 from benchmark.studies.audit.scope import Scope
@@ -16,20 +17,16 @@ from benchmark.studies.record import AUDIT_RUNS, CELL, RUNS, Record, recorded_ru
 from benchmark.studies.selection import Selection
 
 QUOTE = re.compile(r"<!--= (.+?) -->.*?<!--/-->", re.DOTALL)
+Lookup = Callable[[Record, str], str | None]
 
 
-def lookup(record: Record, key: str) -> str:
+def lookup(record: Record, key: str) -> str | None:
+    """None for a key that is no study's, such as those of the timings in `tests/speed/`."""
     match key.split():
-        case ["table", "speed" | "scale" | "serving" | "calibration" as name]:
-            return f"\n\n{getattr(speed, f'{name}_table')(record).markdown()}\n"
         case ["table", "headline"]:
             return f"\n\n{standard_page.headline(record).markdown()}\n"
-        case ["table", name]:
+        case ["table", "verdicts" | "leaks" | "margins" | "ablations" | "recovery" as name]:
             return f"\n\n{getattr(Tables(record, Scope(Selection())), name)().markdown()}\n"
-        case ["ratio", model, dataset]:
-            return number(
-                record["speed.csv"].set_index(["model", "dataset"])["ratio"][model, dataset], 1
-            )
         case ["leak", word, model]:
             rows = record[LEAKS]
             chosen = rows["leak"].str.contains(word) & rows["model"].str.startswith(model)
@@ -45,10 +42,10 @@ def lookup(record: Record, key: str) -> str:
             runs = recorded_runs(record)
             runs = runs[(runs[CELL] == [model, dataset, split, "paper"]).all(axis=1)]
             return number(runs[metric].mean(), 0 if metric == "seconds" else 3)
-    raise ValueError(f"unknown quote: {key}")
+    return None
 
 
-def requoted(record: Record, folder: Path) -> dict[Path, str]:
+def requoted(record: Record, folder: Path, lookup: Lookup = lookup) -> dict[Path, str]:
     """The pages of the project around `folder`, with their quotes as the record gives them."""
     root = folder.absolute().parent
     pages = [
@@ -60,6 +57,6 @@ def requoted(record: Record, folder: Path) -> dict[Path, str]:
             value = lookup(record, quote[1])
         except (UserError, KeyError):
             value = "(not recorded)"
-        return f"<!--= {quote[1]} -->{value}<!--/-->"
+        return quote[0] if value is None else f"<!--= {quote[1]} -->{value}<!--/-->"
 
     return {page: QUOTE.sub(refreshed, page.read_text("utf-8")) for page in pages}

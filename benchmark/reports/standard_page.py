@@ -10,8 +10,7 @@ from benchmark.csv_files import csv_text
 from benchmark.data.catalog import DATASETS, SEEDS
 from benchmark.messages import UserError
 from benchmark.models import registry
-from benchmark.reports.paper_table import cell_text
-from benchmark.reports.ranked_table import title
+from benchmark.reports.layout import by_model, cell_text, title
 from benchmark.reports.table import Part, Table, number, pages
 from benchmark.studies.record import STANDARD_RUNS, Record, summarise
 from benchmark.studies.selection import Selection
@@ -22,6 +21,7 @@ Mean ± standard deviation over five folds or seeds, unless a cell says otherwis
 its `tuned` preset. Seconds are one run's training time on one thread."""
 METRICS = "auc", "acc", "seconds"
 NO_TWINS = "auc_without_twins"
+SHOWN = {"auc": "AUC", NO_TWINS: "AUC without twins", "acc": "ACC", "seconds": "Seconds"}
 COLUMNS = ["model", "dataset", "metric", "mean", "std", "seeds", "published", "delta"]
 HEADLINE = "akt", "gckt-plus", "orcdf", "gcdm-plus"
 
@@ -39,32 +39,29 @@ def _cells(record: Record, selection: Selection) -> Iterator[tuple[StandardTable
             for model in models
         )
         if len(own):
-            cells = summarise(own, [*METRICS, *[NO_TWINS] * table.has_twins])
+            cells = summarise(own, [*METRICS, NO_TWINS] if table.has_twins else METRICS)
             published = cells["model"].map(table.published).where(cells["metric"] == "auc")
             delta = (cells["mean"] - published).round(5)
             yield table, cells.assign(dataset=table.dataset, published=published, delta=delta)
 
 
-def _by_model(cells: pd.DataFrame) -> dict[str, dict[str, Any]]:
-    return {
-        model: {cell.metric: cell for cell in own.itertuples()}
-        for model, own in cells.groupby("model", sort=False)
-    }
-
-
 def _layout(table: StandardTable, cells: pd.DataFrame, models: Sequence[str]) -> Table:
-    rows, found = [], _by_model(cells)
-    for model in (*models, *(name for name in table.published if name not in registry.MODELS)):
-        row = {"Model": title(model), "AUC": "not run"}
-        row["Published AUC"] = number(table.published.get(model, math.nan), 4)
-        if own := found.get(model):
-            row["AUC"] = cell_text(own["auc"], len(SEEDS), 4)
-            row["Ours minus published"] = number(own["auc"].delta, 4, "+")
-            if table.has_twins:
-                row["AUC without twins"] = number(own[NO_TWINS].mean, 4)
-            row |= {"ACC": number(own["acc"].mean, 4), "Seconds": number(own["seconds"].mean, 1)}
-        rows.append(row)
-    return Table.of(rows)
+    """A model that was not run keeps its row, and its published figure."""
+    names = [*models, *(name for name in table.published if name not in registry.MODELS)]
+    shown = pd.MultiIndex.from_product([names, SHOWN], names=["model", "metric"]).to_frame(False)
+
+    def columns(cell: Any) -> dict[str, str]:
+        if cell.metric == "auc":
+            return {
+                "AUC": "not run" if pd.isna(cell.seeds) else cell_text(cell, len(SEEDS), 4),
+                "Published AUC": number(table.published.get(cell.model, math.nan), 4),
+                "Ours minus published": number(cell.delta, 4, "+"),
+            }
+        digits = 1 if cell.metric == "seconds" else 4
+        return {} if pd.isna(cell.seeds) else {SHOWN[cell.metric]: number(cell.mean, digits)}
+
+    counts = {"seeds": "Int64", "failed": "Int64"}
+    return by_model(shown.merge(cells.astype(counts), how="left"), columns)
 
 
 def render(record: Record, selection: Selection) -> dict[str, str]:
@@ -89,11 +86,15 @@ def headline(record: Record) -> Table:
     return Table.of(
         {
             "Data": DATASETS[table.dataset].title,
-            "Model": title(model),
-            "Test AUC": cell_text(own["auc"], len(SEEDS), 4),
-            "Published": number(own["auc"].published, 4),
-            "Training, s": number(own["seconds"].mean, 0),
+            "Model": title(auc.model),
+            "Test AUC": cell_text(auc, len(SEEDS), 4),
+            "Published": number(auc.published, 4),
+            "Training, s": number(seconds, 0),
         }
         for table, cells in _cells(record, Selection(models=HEADLINE))
-        for model, own in _by_model(cells).items()
+        for auc, seconds in zip(
+            cells[cells["metric"] == "auc"].itertuples(),
+            cells["mean"][cells["metric"] == "seconds"],
+            strict=True,
+        )
     )

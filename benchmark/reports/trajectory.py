@@ -15,7 +15,7 @@ def trajectory_figure(student: str, mastery: pd.DataFrame, answers: pd.DataFrame
     """A row for each of the most answered skills. `answers` has step, skill and correct."""
     counts = answers["skill"].value_counts()
     skills = answers["skill"][answers["skill"].isin(counts.index[:MOST_SKILLS])].unique()
-    shown = f", on {MOST_SKILLS} of {len(counts)} skills" * (len(counts) > MOST_SKILLS)
+    shown = f", on {MOST_SKILLS} of {len(counts)} skills" if len(counts) > MOST_SKILLS else ""
     figure = canvas(
         literal(f"{student}: mastery after each answer{shown}"), 9, 1.3 + 0.9 * len(skills)
     )

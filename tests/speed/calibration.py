@@ -5,9 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 from joblib import Parallel, delayed
-
-from benchmark.reports.contents import update_record
-from benchmark.studies.record import Record
+from recording import record_rows
 
 sys.path.append(str(Path(__file__).parents[1]))
 from support.classes import GENERATORS, calibration
@@ -24,6 +22,4 @@ found = Parallel(-1)(
 )
 rows = pd.DataFrame(cases, columns=["generator", "students"]).join(pd.DataFrame(found).round(4))
 print(rows.to_string(index=False))
-record = Record()
-record.merge("calibration.csv", rows)
-update_record(record)
+record_rows("calibration.csv", rows)

@@ -8,12 +8,11 @@ import timeit
 from pathlib import Path
 
 import pandas as pd
+from recording import record_rows
 
 import benchmark
 from benchmark.models.settings import model_class
-from benchmark.reports.contents import update_record
 from benchmark.runs.pools import WORKER_ENVIRONMENT
-from benchmark.studies.record import Record
 from edugraph_core.protocol import without_validation
 from edugraph_core.seeding import seeded
 
@@ -44,9 +43,7 @@ with tempfile.TemporaryDirectory() as folder:
     rows = rows.join(rows.apply(measure, axis=1))
 rows["ratio"] = (rows["peer_seconds"] / rows["ours_seconds"]).round(2)
 print(rows.to_string(index=False))
-record = Record()
-record.merge(
+record_rows(
     "speed.csv",
     rows[["model", "dataset", "peer", "ours_seconds", "peer_seconds", "ratio"]].round(4),
 )
-update_record(record)

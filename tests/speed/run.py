@@ -8,10 +8,9 @@ import tempfile
 from pathlib import Path
 
 import pandas as pd
+from recording import record_rows
 
-from benchmark.reports.contents import update_record
 from benchmark.runs.pools import WORKER_ENVIRONMENT
-from benchmark.studies.record import Record
 
 with tempfile.TemporaryDirectory() as folder:
     report = Path(folder, "report.json")
@@ -29,8 +28,6 @@ rows = rows.rename(columns={"seconds_x": "ours_seconds", "seconds_y": "peer_seco
 rows["ratio"] = (rows["peer_seconds"] / rows["ours_seconds"]).round(2)
 rows = rows[["model", "dataset", "peer", "ours_seconds", "peer_seconds", "ratio"]].round(4)
 variant = rows["peer"].str.contains(",")
-record = Record()
-record.merge("speed.csv", rows[~variant])
-record.merge("numbers/speed-variants.csv", rows[variant])
-update_record(record)
+record_rows("speed.csv", rows[~variant])
+record_rows("numbers/speed-variants.csv", rows[variant])
 print(rows.to_string(index=False))

@@ -9,15 +9,14 @@ import timeit
 from dataclasses import replace
 
 import pandas as pd
+from recording import record_rows
 
 from benchmark.data.simulated import simulate
 from benchmark.data.splits import Split
 from benchmark.models import registry
 from benchmark.models.settings import model_class
-from benchmark.reports.contents import update_record
 from benchmark.runs.pools import WORKER_ENVIRONMENT
 from benchmark.runs.spec import RunSpec
-from benchmark.studies.record import Record
 from edugraph_core.protocol import UnsuitableError
 from edugraph_core.seeding import seeded
 from edugraph_core.training import GradientModel, Trainer
@@ -93,7 +92,6 @@ if __name__ == "__main__":
             with multiprocessing.get_context("fork").Pool(1) as pool:
                 rows.append({"model": name, "dataset": size} | pool.apply(measure, [name]))
             print(rows[-1], flush=True)
-    record = Record()
     columns = [
         "model",
         "dataset",
@@ -103,5 +101,4 @@ if __name__ == "__main__":
         "peak_gb",
         "refused",
     ]
-    record.merge("scale.csv", pd.DataFrame(rows, columns=columns).round(3))
-    update_record(record)
+    record_rows("scale.csv", pd.DataFrame(rows, columns=columns).round(3))

@@ -6,11 +6,10 @@ import time
 import numpy as np
 import pandas as pd
 import torch
+from recording import record_rows
 
 import benchmark
 from benchmark.data.simulated import simulate
-from benchmark.reports.contents import update_record
-from benchmark.studies.record import Record
 
 MODELS = "dkt", "gckt-plus", "gcdm-plus"
 HISTORY, ROUNDS, QUERIES = 1000, 200, 20
@@ -57,7 +56,6 @@ def measure(name):
 
 
 torch.set_num_threads(1)
-record = Record()
-record.merge("serving.csv", pd.DataFrame(map(measure, MODELS)))
-update_record(record)
-print(record["serving.csv"].to_string(index=False))
+rows = pd.DataFrame(map(measure, MODELS))
+record_rows("serving.csv", rows)
+print(rows.to_string(index=False))

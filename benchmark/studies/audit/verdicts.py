@@ -5,9 +5,12 @@ from dataclasses import fields, replace
 import pandas as pd
 
 from benchmark.scoring.paired import FAILS, HOLDS, UNCLEAR, Difference
+from benchmark.studies.audit.claims import CLAIMS, PUBLISHED
 from benchmark.studies.audit.measures import MEASURES
 
 PARTLY = "partly holds"
+COUNTED = {"held": HOLDS, "failed": FAILS, "inconclusive": UNCLEAR}
+COLUMNS = ["claim", "source", "about", "protocol", "verdict", *COUNTED, "note"]
 
 
 def judged(rows: pd.DataFrame, comparisons: pd.Series) -> pd.DataFrame:
@@ -40,3 +43,15 @@ def overall(verdicts: pd.Series, most: bool = False) -> str:
     if share == 1 or (most and share > 0.5):
         return HOLDS
     return PARTLY if share else FAILS if (verdicts == FAILS).any() else UNCLEAR
+
+
+def judged_claims(comparisons: pd.DataFrame) -> pd.DataFrame:
+    """A row for each claim and protocol: its verdict, and how many comparisons got each one."""
+    declared, rows = {claim.text: claim for claim in CLAIMS}, []
+    for (text, protocol), own in comparisons.groupby(["claim", "protocol"], sort=False):
+        if claim := declared.get(text):
+            about = "number" if claim.metric == PUBLISHED else "ranking"
+            verdict = overall(own["verdict"], claim.most)
+            counts = [(own["verdict"] == found).sum() for found in COUNTED.values()]
+            rows.append((text, claim.source, about, protocol, verdict, *counts, claim.caveat))
+    return pd.DataFrame(rows, columns=COLUMNS)

@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
 
-from benchmark.reports.claims import claims_frame, claims_table
+from benchmark.reports.claims import counts, listed
+from benchmark.reports.table import markdown
 from benchmark.studies.audit.claims import CLAIMS
-from benchmark.studies.audit.verdicts import judged_contrasts, overall
-from benchmark.studies.record import AUDIT_RUNS, Record
+from benchmark.studies.audit.verdicts import judged_claims, judged_contrasts, overall
 
 DATA = "assist0910", "assist2017"
 WORDS = {"+": "holds", "-": "does not hold", "?": "inconclusive"}
@@ -26,52 +26,43 @@ def test_a_mixed_result_partly_holds(found, most, verdict):
     assert overall(pd.Series([WORDS[sign] for sign in found]), most) == verdict
 
 
-def judged(claim, differences, areas, metric="auc"):
-    cell = {"split": "random", "protocol": "paper", "preset": "paper", "seed": 0, "model": "gcdm"}
+def judged(claim, differences, metric="auc", protocol="paper"):
+    cell = {"claim": claim, "metric": metric, "split": "random", "protocol": protocol}
     errors = {"bootstrap_error": 1e-4, "seed_error": 0, "seeds": 5}
-    contrasts = pd.DataFrame(
-        cell
-        | errors
-        | {"claim": claim, "metric": metric, "rival": rival, "dataset": name, "difference": x}
-        for rival, pair in differences.items()
-        for name, x in zip(DATA, pair, strict=True)
+    return judged_contrasts(
+        pd.DataFrame(
+            cell | errors | {"model": "gcdm", "rival": rival, "dataset": name, "difference": x}
+            for rival, pair in differences.items()
+            for name, x in zip(DATA, pair, strict=True)
+        )
     )
-    record = Record()
-    runs = [
-        cell | {"model": model, "dataset": name, "auc": x}
-        for model, pair in areas.items()
-        for name, x in zip(DATA, pair, strict=True)
+
+
+def test_a_claim_has_one_word_for_each_protocol_and_a_row_for_each_comparison():
+    text = "GCDM beats the diagnosis baselines"
+    paper = judged(text, {"irt": (0.026, -0.004), "mirt": (0.05, 0.03)})
+    comparisons = pd.concat([paper, judged(text, {"rcd": (-0.01, -0.02)}, protocol="fair")])
+    claims = judged_claims(comparisons)
+    assert claims[["verdict", "held", "failed", "inconclusive"]].to_numpy().tolist() == [
+        ["partly holds", 3, 1, 0],
+        ["does not hold", 0, 2, 0],
     ]
-    record.merge(AUDIT_RUNS, pd.DataFrame(runs))
-    return claims_frame(judged_contrasts(contrasts), record)
-
-
-def test_exceptions_are_named_and_a_stronger_baseline_is_given_as_the_cause():
-    areas = {"gcdm": (0.770, 0.713), "irt": (0.744, 0.717), "rcd": (0.771, 0.714)}
-    wins = (0.05, 0.03)
-    differences = {"irt": (0.026, -0.004), "mirt": wins, "dina": wins, "rcd": (-0.001, -0.001)}
-    claims = judged("GCDM beats the diagnosis baselines", differences, areas)
-    (row,) = claims.itertuples()
-    assert (row.source, row.verdict) == ("GCDM 5.3.2, Table 2", "partly holds")
-    assert row.detail == (
-        "beats MIRT and DINA, and on ASSIST0910 IRT; does not beat RCD, nor on ASSIST2017 IRT"
-    )
-    assert row.note.endswith("IRT and RCD stronger than the paper does, by up to 0.049 AUC")
-    assert (len(claims_table(claims, ours=False).rows), claims_table(claims, ours=True).rows) == (
-        1,
-        [],
-    )
-
-
-def test_a_rival_is_not_blamed_where_the_model_itself_falls_short():
-    areas = {"gcdm": (0.74, 0.70), "irt": (0.744, 0.717)}
-    claims = judged("GCDM beats the diagnosis baselines", {"irt": (-0.004, -0.017)}, areas)
-    assert claims[["verdict", "note"]].to_numpy().tolist() == [["does not hold", ""]]
+    assert counts(claims).rows == [("yes", 0, 0), ("partly", 1, 0), ("no", 0, 1), ("unclear", 0, 0)]
+    parts = listed(claims, comparisons)
+    assert "- Paper's protocol: **partly**\n- Fair protocol: **no**\n" in markdown(parts)
+    assert [(row[3], row[4][:7], row[-1]) for row in parts[-1].rows] == [
+        ("IRT", "+0.0260", "yes"),
+        ("IRT", "-0.0040", "no"),
+        ("MIRT", "+0.0500", "yes"),
+        ("MIRT", "+0.0300", "yes"),
+        ("RCD", "-0.0100", "no"),
+        ("RCD", "-0.0200", "no"),
+    ]
 
 
 @pytest.mark.parametrize(
     ("gap", "verdict"), [(0.1, "holds"), (-0.008, "holds"), (-0.02, "does not hold")]
 )
 def test_a_published_number_is_reached_within_a_hundredth(gap, verdict):
-    claims = judged(CLAIMS[0].text, {"gcdm": (gap, gap)}, {"gcdm": (0, 0)}, "published_auc")
+    claims = judged_claims(judged(CLAIMS[0].text, {"gcdm": (gap, gap)}, "published_auc"))
     assert claims[["about", "verdict"]].to_numpy().tolist() == [["number", verdict]]
