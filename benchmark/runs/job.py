@@ -1,5 +1,6 @@
 """All that one run needs, and the rows that its model may see."""
 
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from importlib import import_module
