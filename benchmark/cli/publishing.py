@@ -42,9 +42,10 @@ def publish(
         models = dict.fromkeys(model for report in reports for model in report.study.models)
         datasets = dict.fromkeys(name for report in reports for name in report.study.datasets)
         simulated = Selection(datasets=["simulated"])
+        if any(report.study.applies(simulated) for report in reports):
+            datasets["simulated"] = None
         raise UserError(
             f"nothing to do; choose data sets from: {', '.join(datasets)}"
-            + ", simulated" * any(report.study.applies(simulated) for report in reports)
             + (f"; and models from: {', '.join(models)}" if models else "")
         )
     if destination.record and (set(selection.datasets) & {"simulated"} or not _built_in(selection)):
@@ -55,7 +56,9 @@ def publish(
         raise UserError(f"{chosen[0].study.name} has settings of its own, and no fast preset")
     output = Output(destination.out, destination.overwrite)
     names = [name for report in chosen for name in report.files()]
-    output.check([*names, SOURCES, *["README.md"] * (len(chosen) > 1)])
+    if len(chosen) > 1:
+        names.append("README.md")
+    output.check([*names, SOURCES])
     record = Record(files.RECORD if destination.recorded else None)
     if not destination.recorded:
         runner.run(spec for report in chosen for spec in report.study.runs(selection))

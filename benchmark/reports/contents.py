@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from filelock import FileLock
-
-from benchmark import files
+from benchmark import files, folders
 from benchmark.messages import UserError, note
 from benchmark.reports import (
     audit_page,
@@ -63,13 +61,12 @@ def recorded_texts(record: Record) -> dict[str, str]:
 
 def update_record(latest: Record, reports: Sequence[Report] = ()) -> None:
     """Merge run by run, and render again everything that the record can show."""
-    files.home().mkdir(parents=True, exist_ok=True)
-    with FileLock(files.home() / "record.lock"):
+    with folders.held(files.RECORD):
         record = Record(files.RECORD)
         for name in latest.new:
             record.merge(name, latest[name])
         made = {**recorded_texts(record), **draw(reports, record, Selection())}
-        files.write_all(files.RECORD, {**record.new, **made})
+        folders.replace_together(files.RECORD, {**record.new, **made})
         for page, text in requoted(record, files.RECORD).items():
             files.write(page, text)
     note(f"Recorded in {files.RECORD}")

@@ -44,7 +44,8 @@ class Record:
         """Add rows, replacing any older ones with the same identity."""
         rows = parse_csv(csv_text(rows))
         keys = [column for column in IDENTITY if column in rows]
-        keys += ["fingerprint"] * (name == SOURCES)
+        if name == SOURCES:
+            keys.append("fingerprint")
         if keys and name in self:
             old = self[name]
             replaced = pd.MultiIndex.from_frame(old[keys]).isin(
