@@ -1,6 +1,9 @@
+from itertools import permutations
 from pathlib import Path
 
 import pytest
+
+import benchmark
 
 from support.files import answer_table, save
 
@@ -46,3 +49,45 @@ def test_only_our_own_files_are_replaced(cli, line, name):
 def test_an_impossible_place_is_refused_before_any_work(cli, line):
     save(answer_table())
     assert cli(line, code=2).err.count("\n") == 1
+
+
+WRITERS = [
+    "fit rasch answers.csv",
+    "fit rasch other.csv",
+    "diagnose answers.csv --model rasch",
+    "diagnose answers.csv --model rasch --keep seconds=5",
+    "diagnose other.csv --model sage:epochs=1",  # it saves no model, and would delete one
+]
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).glob("[!.]*")}
+
+
+def test_a_model_or_report_is_replaced_only_by_the_same_command_on_the_same_input(cli):
+    save(answer_table().assign(seconds=[5, 9] * 400))
+    save(answer_table(seed=1), "other.csv")
+    for number, line in enumerate(WRITERS):
+        cli(f"{line} --out out{number}")
+    for (number, _), (_, line) in permutations(enumerate(WRITERS), 2):
+        before = contents(f"out{number}")
+        assert "--overwrite" in cli(f"{line} --out out{number}", code=2).err
+        assert contents(f"out{number}") == before
+
+    save(answer_table(seed=2))
+    before = contents("out0")
+    cli(f"fit logistic {Path('answers.csv').absolute()} --out out0")
+    assert contents("out0") != before
+    cli(f"{WRITERS[-1]} --out out0 --overwrite")
+    assert "model.json" not in contents("out0")
+
+
+def test_in_python_a_data_frame_is_known_by_its_answers():
+    for model in ("rasch", "logistic"):
+        benchmark.fit(model, answer_table()).save("kept")
+    other = benchmark.fit("rasch", answer_table(seed=1))
+    with pytest.raises(benchmark.UserError, match="from other data"):
+        other.save("kept")
+    assert benchmark.restore("kept").saved.about.model == "logistic"
+    other.save("kept", overwrite=True)
+    assert benchmark.restore("kept").saved.about.model == "rasch"

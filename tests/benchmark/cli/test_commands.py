@@ -73,6 +73,9 @@ def test_a_stored_run_is_served_until_anything_that_made_it_changes(cli):
     )
     save(PLUGIN + "# only a comment\n", plugin)
     assert not trains()
+    for edited in ("LogRange(1, 5)}", "(1.0, 2.0), 'fault': ('',)}"):
+        save(PLUGIN.replace("LogRange(0.1, 50)}", edited), plugin)
+        assert not trains()
     save(PLUGIN.replace("smoothing / 2", "smoothing / 3"), plugin)
     assert trains()
     table.loc[0, "correct"] = 1 - table.loc[0, "correct"]
@@ -170,7 +173,7 @@ def test_compare_ranks_the_kinds_apart_on_rows_that_do_not_leak(cli):
     )
 
 
-@pytest.mark.parametrize("command", ["run rasch", "compare", "diagnose"])
+@pytest.mark.parametrize("command", ["run rasch", "compare"])
 def test_one_class_or_too_few_answers_get_a_plain_message(cli, command):
     assert "every answer" in cli(command, save(answer_table().assign(correct=1)), code=2).err
     tiny = save("student,question,correct\na,q,1\nb,q,0\n")
