@@ -5,10 +5,11 @@ from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import comb, expit, logit
 
+from baselines.psychometric.information import Design
 from baselines.psychometric.marginal import MarginalConfig, MarginalModel
-from baselines.psychometric.patterns import Expected, Patterns
+from baselines.psychometric.patterns import Counts, Tables
 from edugraph_core.axes import SKILLS, Axes
 from edugraph_core.data import Answers, Domain, Floats, Ids, positions
 from edugraph_core.protocol import Estimate, Validate, require
@@ -17,6 +18,8 @@ MOST_SKILLS = 12
 MOST_ENTRIES = 10_000_000
 """Questions times profiles."""
 SMALLEST = 1e-10
+MADE_UP_ANSWERS, MADE_UP_STUDENTS = 6, 30
+"""The prior: answers for each chance, and students over all the profiles."""
 
 
 class GDINAMML(MarginalModel):
@@ -58,7 +61,7 @@ class GDINAMML(MarginalModel):
         question = np.repeat(np.arange(domain.questions), sizes)
         return group + (np.cumsum(sizes) - sizes)[:, None], of_profile.ravel(), question
 
-    def start(self, patterns: Patterns) -> Floats:
+    def start(self, counts: Floats) -> Floats:
         """From 0.2 with none of a question's skills to 0.8 with all, and even shares."""
         _, of_profile, question = self.classes
         mastered, most = np.bitwise_count(positions(question)), np.log2(np.bincount(question))
@@ -73,22 +76,45 @@ class GDINAMML(MarginalModel):
         chances, shares = self._split(np.where(values > 0, values, 1e-6))
         return np.append(np.where(chances < 1, chances, 1 - 1e-6), shares / shares.sum())
 
-    def tables(self, values: Floats) -> tuple[Floats, Floats]:
-        chances, shares = self._split(values.clip(SMALLEST, 1 - SMALLEST))
-        return logit(chances)[self.classes[0]], np.log(shares)
+    def _by_class(self, of_wrong: Floats, of_right: Floats) -> Floats:
+        """[categories, classes], from two numbers for each chance."""
+        place = self.classes[0]
+        return np.stack([of_wrong[place], of_right[place]], axis=1).reshape(-1, place.shape[1])
 
-    def improved(self, values: Floats, expected: Expected) -> Floats:
-        place, (chances, _) = self.classes[0].ravel(), self._split(values)
-        right, given = (np.bincount(place, x.ravel()) for x in (expected.right, expected.given))
-        chances = np.divide(right, given, out=chances.copy(), where=given > 1e-12)
+    def _by_chance(self, answers: Floats) -> list[Floats]:
+        """The wrong and the right answers that fall on each chance."""
+        place = self.classes[0].ravel()
+        return [np.bincount(place, answers[k::2].ravel()).astype(float) for k in (0, 1)]
+
+    def tables(self, values: Floats) -> Tables:
+        chances, shares = self._split(values.clip(SMALLEST, 1 - SMALLEST))
+        return Tables(self._by_class(np.log1p(-chances), np.log(chances)), np.log(shares))
+
+    def made_up(self, mean_credit: float) -> Counts:
+        """Their chances are the start's, moved to the mean. Any number of skills is as likely."""
+        place, of_profile, _ = self.classes
+        chances = expit(logit(self._split(self.start(np.empty(0)))[0]) + logit(mean_credit))
+        each = MADE_UP_ANSWERS / np.bincount(place.ravel())
+        shares = 1 / comb(self.domain.skills, self.profiles.sum(1))
+        students = np.bincount(of_profile, MADE_UP_STUDENTS * shares / shares.sum())
+        return Counts(self._by_class(each * (1 - chances), each * chances), students.astype(float))
+
+    def improved(self, values: Floats, expected: Counts, tables: Tables) -> Floats:
+        (wrong, right), (chances, _) = self._by_chance(expected.answers), self._split(values)
+        chances = np.divide(right, wrong + right, out=chances.copy(), where=wrong + right > 1e-12)
         return np.append(chances, expected.students / expected.students.sum())
 
-    def design(self, values: Floats) -> tuple[Ids, Floats, Floats]:
-        place, _, question = self.classes
+    def design(self, values: Floats, expected: Counts) -> Design:
+        """Of the chances' logits."""
+        (place, _, question), (chances, shares) = self.classes, self._split(values)
         moves = place[question] == np.arange(len(question))[:, None]
-        shares = self._split(values)[1]
         free = (shares > 1e-5) & (np.arange(len(shares)) != shares.argmax())
-        return question, moves.astype(float), np.flatnonzero(free)[:, None] == np.arange(len(free))
+        return Design(
+            category=np.column_stack([2 * question, 2 * question + 1]),
+            scores=([0, 1] - chances[:, None])[:, :, None] * moves[:, None],
+            curvature=np.diag(sum(self._by_chance(expected.answers)) * chances * (1 - chances)),
+            share_scores=np.flatnonzero(free)[:, None] == np.arange(len(free)),
+        )
 
     def free_parameters(self) -> int:
         return len(self.classes[2]) + 2**self.domain.skills - 1
@@ -101,10 +127,8 @@ class GDINAMML(MarginalModel):
 
     def mastery(self) -> Floats:
         """The posterior chance of having each skill."""
-        parts = np.array_split(np.arange(self.students), 1 + self.students // 2000)
-        return np.concatenate(
-            [self.posterior(part) @ self.fitted["skills"] for part in parts]
-        ).clip(0, 1)
+        parts = [posterior @ self.fitted["skills"] for posterior in self.posteriors()]
+        return np.concatenate(parts).clip(0, 1)
 
     reported_mastery = mastery
 

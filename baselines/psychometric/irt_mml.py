@@ -1,94 +1,101 @@
-"""The Rasch and two-parameter logistic models, by marginal maximum likelihood."""
+"""Item response models of right and wrong, by marginal maximum likelihood."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit, log_softmax, logit
+from scipy.special import expit, log_expit, log_softmax
 
-from baselines.psychometric.marginal import MarginalModel
-from baselines.psychometric.patterns import Expected, Patterns
-from edugraph_core.data import Floats, Ids
+from baselines.psychometric.information import Design
+from baselines.psychometric.levels import LEVEL, LevelModel
+from baselines.psychometric.marginal import right_or_wrong
+from baselines.psychometric.patterns import Counts, Tables
+from edugraph_core.data import Floats
 from edugraph_core.protocol import Estimate
 
-ABILITY = np.linspace(-6, 6, 61)
-"""The quadrature points of R's mirt."""
-LARGEST = 15
-"""A question that everyone gets right, or that parts a class perfectly, has no finite estimate."""
 
+class RaschMML(LevelModel):
+    """p = s(theta + intercept), theta ~ N(0, variance). The variance is the last value."""
 
-class RaschMML(MarginalModel):
-    """p = s(theta + intercept), theta ~ N(0, variance). Values: the intercepts, the variance."""
+    def names(self, categories: int) -> list[str]:
+        return ["intercept"]
 
-    def start(self, patterns: Patterns) -> Floats:
-        return np.append(logit((patterns.right + 0.5) / (patterns.answers + 1)), 1)
+    def first(self, counts: Floats) -> Floats:
+        return np.diff(np.log(counts))
 
-    def bounded(self, values: Floats) -> Floats:
-        return np.append(values[:-1].clip(-LARGEST, LARGEST), values[-1].clip(1e-3, 100))
+    def log_chances(self, own: Floats) -> Floats:
+        return right_or_wrong(LEVEL + own)
 
-    def tables(self, values: Floats) -> tuple[Floats, Floats]:
-        return values[:-1, None] + ABILITY, log_softmax(-(ABILITY**2) / 2 / values[-1])
+    def scores(self, own: Floats, chances: Floats) -> Floats:
+        return _residuals(chances[:, 1])[:, None]
 
-    def improved(self, values: Floats, expected: Expected) -> Floats:
-        """One Newton step for each intercept. The variance is that of the posteriors together."""
-        error, curve = _error_and_curve(self.tables(values)[0], expected)
-        step = (error.sum(1) / (curve.sum(1) + 1e-9)).clip(-1, 1)
-        variance = np.average(ABILITY**2, weights=expected.students)
-        return self.bounded(np.append(values[:-1] + step, variance))
-
-    def design(self, values: Floats) -> tuple[Ids, Floats, Floats]:
-        questions = self.domain.questions
-        of_variance = ABILITY[None] ** 2 / 2 / values[-1] ** 2
-        return np.arange(questions), np.ones((questions, len(ABILITY))), of_variance
+    def log_shares(self, values: Floats) -> Floats:
+        return log_softmax(-(LEVEL**2) / 2 / values[-1])
 
     def free_parameters(self) -> int:
-        return self.domain.questions + 1
-
-    def estimates(self, skill_names: Sequence[str]) -> list[Estimate]:
-        *intercepts, variance = zip(self.fitted["values"], self.fitted["errors"], strict=True)
-        found = [Estimate(q, "intercept", *pair) for q, pair in enumerate(intercepts)]
-        return [*found, Estimate(None, "ability variance", *variance)]
-
-
-class TwoPLMML(MarginalModel):
-    """p = s(slope theta + intercept), theta ~ N(0, 1). Values: the slopes, the intercepts."""
-
-    def start(self, patterns: Patterns) -> Floats:
-        rate = (patterns.right + 0.5) / (patterns.answers + 1)
-        return np.append(np.ones_like(rate), logit(rate))
+        return super().free_parameters() + 1
 
     def bounded(self, values: Floats) -> Floats:
-        return values.clip(-LARGEST, LARGEST)
+        return np.append(super().bounded(values[:-1]), values[-1].clip(1e-3, 100))
 
-    def tables(self, values: Floats) -> tuple[Floats, Floats]:
-        slope, intercept = values.reshape(2, -1, 1)
-        return slope * ABILITY + intercept, log_softmax(-(ABILITY**2) / 2)
+    def improved(self, values: Floats, expected: Counts, tables: Tables) -> Floats:
+        """The variance is that of the posteriors together."""
+        variance = np.average(LEVEL**2, weights=expected.students)
+        return self.bounded(np.append(super().improved(values[:-1], expected, tables), variance))
 
-    def improved(self, values: Floats, expected: Expected) -> Floats:
-        """One Newton step for each question."""
-        error, curve = _error_and_curve(self.tables(values)[0], expected)
-        of_slope, of_intercept = error @ ABILITY, error.sum(1)
-        a, b, c = curve @ ABILITY**2 + 1e-6, curve @ ABILITY, curve.sum(1) + 1e-6
-        step = np.stack([c * of_slope - b * of_intercept, a * of_intercept - b * of_slope])
-        step /= a * c - b**2
-        return self.bounded(values + (step / np.abs(step).max(0).clip(1)).ravel())
-
-    def design(self, values: Floats) -> tuple[Ids, Floats, Floats]:
-        questions = self.domain.questions
-        moves = np.repeat([ABILITY, np.ones_like(ABILITY)], questions, axis=0)
-        return np.tile(np.arange(questions), 2), moves, np.empty((0, len(ABILITY)))
-
-    def free_parameters(self) -> int:
-        return 2 * self.domain.questions
+    def design(self, values: Floats, expected: Counts) -> Design:
+        of_variance = LEVEL[None] ** 2 / 2 / values[-1] ** 2
+        return super().design(values, expected)._replace(share_scores=of_variance)
 
     def estimates(self, skill_names: Sequence[str]) -> list[Estimate]:
-        pairs = np.stack([self.fitted["values"], self.fitted["errors"]], axis=1).reshape(2, -1, 2)
-        return [
-            Estimate(q, name, *pair)
-            for name, own in zip(("slope", "intercept"), pairs, strict=True)
-            for q, pair in enumerate(own)
-        ]
+        variance = self.fitted["values"][-1], self.fitted["errors"][-1]
+        return [*super().estimates(skill_names), Estimate(None, "ability variance", *variance)]
 
 
-def _error_and_curve(logits: Floats, expected: Expected) -> tuple[Floats, Floats]:
-    chance = expit(logits)
-    return expected.right - expected.given * chance, expected.given * chance * (1 - chance)
+class TwoPLMML(LevelModel):
+    """p = s(slope theta + intercept), theta ~ N(0, 1)."""
+
+    def names(self, categories: int) -> list[str]:
+        return ["slope", "intercept"]
+
+    def first(self, counts: Floats) -> Floats:
+        return np.insert(np.diff(np.log(counts)), 0, 1, axis=1)
+
+    def log_chances(self, own: Floats) -> Floats:
+        return right_or_wrong(own[:, :1] * LEVEL + own[:, 1:])
+
+    def scores(self, own: Floats, chances: Floats) -> Floats:
+        residuals = _residuals(chances[:, 1])
+        return np.stack([residuals * LEVEL, residuals], axis=1)
+
+
+class ThreePLMML(LevelModel):
+    """p = g + (1 - g) s(a1 theta + d), theta ~ N(0, 1), logit(g) ~ N(-1.4, 0.5^2)."""
+
+    centre, precision = np.array([0, 0, -1.4]), np.array([0, 0, 1 / 0.5**2])
+
+    def names(self, categories: int) -> list[str]:
+        return ["a1", "d", "logit(g)"]
+
+    def first(self, counts: Floats) -> Floats:
+        wrong, right = counts.T
+        known = (right - np.exp(self.centre[2]) * wrong).clip(right / 4)
+        intercept = np.log(known / (wrong + right - known))
+        return np.column_stack(np.broadcast_arrays(1.0, intercept, self.centre[2]))
+
+    def log_chances(self, own: Floats) -> Floats:
+        slope, intercept, guess = own.T[:, :, None]
+        known, guess = expit(logit := slope * LEVEL + intercept), expit(guess)
+        wrong = np.log1p(-guess) + log_expit(-logit)
+        return np.stack([wrong, np.log(guess + (1 - guess) * known)], axis=1)
+
+    def scores(self, own: Floats, chances: Floats) -> Floats:
+        """A right answer's are a wrong one's, times minus the odds against it."""
+        slope, intercept, guess = own.T[:, :, None]
+        known = expit(slope * LEVEL + intercept)
+        wrong = -np.stack(np.broadcast_arrays(known * LEVEL, known, expit(guess)), axis=1)
+        return np.stack([wrong, -wrong * (chances[:, :1] / chances[:, 1:])], axis=2)
+
+
+def _residuals(chance: Floats) -> Floats:
+    """[questions, 2, levels]: those of a wrong answer, and of a right one."""
+    return np.array([[0], [1]]) - chance[:, None]

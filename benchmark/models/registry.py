@@ -84,9 +84,9 @@ def _gcdm(title: str, **settings: object) -> Entry:
     return Entry(title, target, "GCDM paper", mastery=True, embeddings=True, settings=settings)
 
 
-def _marginal(title: str, target: str, profiles: bool = False) -> Entry:
+def _marginal(title: str, target: str, **abilities: Any) -> Entry:
     target = f"baselines.psychometric.{target}"
-    return Entry(title, target, "classical", mastery=profiles, estimates=True, profiles=profiles)
+    return Entry(title, target, "classical", estimates=True, **abilities)
 
 
 def _standard(title: str, target: str, **abilities: Any) -> Entry:
@@ -132,8 +132,11 @@ MODELS: dict[str, Entry] = {
     ),
     "rasch-mml": _marginal("Rasch (MML)", "irt_mml:RaschMML"),
     "2pl-mml": _marginal("2PL (MML)", "irt_mml:TwoPLMML"),
-    "dina-mml": _marginal("DINA (MML)", "dina_mml:DINAMML", profiles=True),
-    "gdina-mml": _marginal("G-DINA (MML)", "dina_mml:GDINAMML", profiles=True),
+    "3pl-mml": _marginal("3PL (MML)", "irt_mml:ThreePLMML"),
+    "grm-mml": _marginal("GRM (MML)", "graded_mml:GRMMML", partial_credit=True),
+    "gpcm-mml": _marginal("GPCM (MML)", "graded_mml:GPCMMML", partial_credit=True),
+    "dina-mml": _marginal("DINA (MML)", "dina_mml:DINAMML", mastery=True, profiles=True),
+    "gdina-mml": _marginal("G-DINA (MML)", "dina_mml:GDINAMML", mastery=True, profiles=True),
     "kancd": _standard("KaNCD", "neural.kancd:KaNCD", mastery=True),
     "kscd": _standard("KSCD", "neural.kscd:KSCD", mastery=True),
     "orcdf": _standard("ORCDF", "graph.orcdf:ORCDF", mastery=True, new_students=False),
