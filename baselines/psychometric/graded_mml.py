@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit, log_expit, log_softmax
 
-from baselines.psychometric.levels import LARGEST, LEVEL, LevelModel
+from baselines.psychometric.levels import LEVEL, LevelModel
 from edugraph_core.data import Floats, positions
 from edugraph_core.protocol import Estimate
 
@@ -75,10 +75,9 @@ class GPCMMML(PartialCreditModel):
         own[:, 0] = (counts.shape[1] - 1) ** -0.5
         return own
 
-    def allowed(self, own: Floats) -> Floats:
+    def largest(self, parameters: int) -> Floats:
         """d_k is a sum of k steps."""
-        largest = LARGEST * np.arange(own.shape[1]).clip(1)
-        return own.clip(-largest, largest)
+        return super().largest(parameters) * np.arange(parameters).clip(1)
 
     def log_chances(self, own: Floats) -> Floats:
         logits = own[:, :1, None] * np.outer(np.arange(own.shape[1]), LEVEL)

@@ -79,6 +79,7 @@ def _groups(rows: Any, category: Ids, posterior: Floats) -> Iterator[tuple[Ids, 
     In a gradebook, patterns with like posteriors go together. In a log, each meets few questions.
     """
     if sparse.issparse(rows):
+        rows = rows.tocsr()
         for pattern in range(rows.shape[0]):
             own, counts = slice(*rows.indptr[pattern : pattern + 2]), np.zeros(rows.shape[1])
             counts[rows.indices[own]] = rows.data[own]

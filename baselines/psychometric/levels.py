@@ -18,7 +18,8 @@ from edugraph_core.protocol import Estimate
 LEVEL, SPACING = np.linspace(-6, 6, 61, retstep=True)
 """The quadrature points of R's mirt."""
 LARGEST = 15
-"""A question that everyone gets right, or that parts a class perfectly, has no finite estimate."""
+"""A question that parts a class perfectly has no finite estimate, so what a parameter has beyond
+this is penalised by half its square. A hard bound would stall the M-step."""
 MADE_UP_ANSWERS, MADE_UP_SPREAD = 6, 3
 """The prior: answers to each question, from students whose levels have this deviation."""
 TAILS = 0.05, 0.95
@@ -62,8 +63,13 @@ class LevelModel(MarginalModel):
     def scores(self, own: Floats, chances: Floats) -> Floats:
         """The derivatives of `log_chances`: [questions, parameters, k, levels]."""
 
+    def largest(self, parameters: int) -> Floats:
+        return np.full(parameters, LARGEST, float)
+
     def allowed(self, own: Floats) -> Floats:
-        return own.clip(-LARGEST, LARGEST)
+        """Only a leap of the accelerated EM goes this far."""
+        largest = 2 * self.largest(own.shape[1])
+        return own.clip(-largest, largest)
 
     def log_shares(self, values: Floats) -> Floats:
         return log_softmax(-(LEVEL**2) / 2)
@@ -114,11 +120,15 @@ class LevelModel(MarginalModel):
     def penalty(self, values: Floats) -> float:
         return sum(self._penalties(values[block.places]).sum() for block in self.blocks)
 
+    def _excess(self, own: Floats) -> Floats:
+        return np.sign(own) * np.maximum(np.abs(own) - self.largest(own.shape[1]), 0)
+
     def _penalties(self, own: Floats) -> Floats:
-        return (self.precision * (own - self.centre) ** 2).sum(1) / 2
+        return (self.precision * (own - self.centre) ** 2 + self._excess(own) ** 2).sum(1) / 2
 
     def _gradient(self, own: Floats, scores: Floats, counts: Floats) -> Floats:
-        return np.einsum("qjkc,qkc->qj", scores, counts) - self.precision * (own - self.centre)
+        pull = self.precision * (own - self.centre) + self._excess(own)
+        return np.einsum("qjkc,qkc->qj", scores, counts) - pull
 
     def improved(self, values: Floats, expected: Counts, tables: Tables) -> Floats:
         values = values.copy()
@@ -133,8 +143,9 @@ class LevelModel(MarginalModel):
         scores = self.scores(own, chances)
         flat = scores.reshape(*own.shape, -1)
         weights = (chances * counts.sum(1, keepdims=True)).reshape(len(own), 1, -1)
-        information = (flat * weights) @ flat.mT + (self.precision + 1e-6) * np.eye(own.shape[1])
         gradient = self._gradient(own, scores, counts)
+        ridge = self.precision + (self._excess(own) != 0) + 1e-6
+        information = (flat * weights) @ flat.mT + ridge[:, None] * np.eye(own.shape[1])
         step = np.linalg.solve(information, gradient[..., None])[..., 0]
         step /= (np.abs(step).max(1, keepdims=True) / counts.shape[1]).clip(1)
         found, left = self.allowed(own + step), np.arange(len(own))

@@ -16,11 +16,13 @@ from scipy.special import expit, log_expit
 
 from baselines.psychometric.categories import Categories, varied
 from baselines.psychometric.information import Design, standard_errors
-from baselines.psychometric.patterns import ENTRIES_AT_ONCE, Counts, Patterns, Tables, maximise
+from baselines.psychometric.patterns import Counts, Patterns, Tables, maximise
 from edugraph_core.axes import QUESTIONS, Axes
 from edugraph_core.data import Answers, Domain, Floats, Ids
 from edugraph_core.protocol import Estimate, Model, Validate, Weights, require
 
+ROWS_AT_ONCE = 2_000_000
+"""Predictions, or students, times classes."""
 THIN, ENOUGH = 100, 200
 """A question has the whole prior up to the first number of answers, and none from the second."""
 
@@ -142,14 +144,14 @@ class MarginalModel(Model):
 
     def posteriors(self) -> Iterator[Floats]:
         """Those of all its students, some at a time."""
-        size = ENTRIES_AT_ONCE // self.expected_credit.shape[1]
+        size = ROWS_AT_ONCE // self.expected_credit.shape[1]
         parts = np.split(np.arange(self.students), range(size, self.students, size))
         return map(self.posterior, parts)
 
     def predict(self, answers: Answers) -> Floats:
         """The expected credit."""
         credit, found = self.expected_credit, np.empty(len(answers))
-        order, size = np.argsort(answers.student, kind="stable"), ENTRIES_AT_ONCE // credit.shape[1]
+        order, size = np.argsort(answers.student, kind="stable"), ROWS_AT_ONCE // credit.shape[1]
         for rows in np.split(order, range(size, len(order), size)):
             students, place = np.unique(answers.student[rows], return_inverse=True)
             found[rows] = np.einsum(

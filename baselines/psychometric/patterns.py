@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from baselines.psychometric.categories import Categories
 from edugraph_core.data import Answers, Floats, Ids, ranges
 
-ENTRIES_AT_ONCE = 2_000_000
-"""Patterns times classes."""
+ENTRIES_AT_ONCE = 500_000
+"""Patterns times classes. Their posteriors then stay in the processor's cache."""
 
 
 class Tables(NamedTuple):
@@ -44,23 +45,28 @@ class Patterns:
             row, taken = ranges(start, end - start)
             answers = answers[taken]
         rows = row[-1] + 1 if students is None else len(students)
-        self.matrix: Any = categories.counts(row, answers, rows)
-        self.count = np.ones(rows)
-        if students is None and self.matrix.nnz > 0.05 * rows * len(categories):  # a gradebook
-            dense = self.matrix.toarray()
-            keys = dense.view(f"V{8 * len(categories)}")[:, 0]
+        matrix, self.count = categories.counts(row, answers, rows), np.ones(rows)
+        if students is None and matrix.nnz > 0.05 * rows * len(categories):  # a gradebook
+            matrix = matrix.toarray()
+            keys = matrix.view(f"V{8 * len(categories)}")[:, 0]
             _, first, count = np.unique(keys, return_index=True, return_counts=True)
-            self.matrix, self.count = dense[first], count.astype(float)
+            matrix, self.count = matrix[first], count.astype(float)
+        self.matrix: Any = matrix
+        self._parts: list[tuple[Any, Floats]] = []
+
+    def _divided(self, classes: int) -> Iterator[tuple[Any, Floats]]:
+        """Each part has to pass over the tables, so its size follows theirs. Stored by column, it
+        passes over them in order, which on a large log is three times as fast.
+        """
+        size = max(ENTRIES_AT_ONCE // classes, self.matrix.shape[1] // 5)
+        for first in range(0, len(self.count), size):
+            rows = self.matrix[first : first + size]
+            yield rows.tocsc() if sparse.issparse(rows) else rows, self.count[first : first + size]
 
     def parts(self, tables: Tables) -> Iterator[tuple[Any, Floats, Floats, Floats]]:
-        """Some patterns at a time: they, their counts, posteriors and log likelihoods.
-
-        A part's posteriors are no smaller than the tables, which each part has to pass over.
-        """
-        categories, classes = tables.log_chances.shape
-        size = max(ENTRIES_AT_ONCE // classes, categories)
-        for first in range(0, len(self.count), size):
-            rows = self.matrix[first : first + size] if size < len(self.count) else self.matrix
+        """Some patterns at a time: they, their counts, posteriors and log likelihoods."""
+        self._parts = self._parts or list(self._divided(len(tables.log_shares)))
+        for rows, count in self._parts:
             joint = rows @ tables.log_chances
             joint += tables.log_shares
             top = joint.max(1, keepdims=True)
@@ -68,7 +74,7 @@ class Patterns:
             posterior = np.exp(np.maximum(joint, -200, out=joint), out=joint)
             total = posterior.sum(1, keepdims=True)
             posterior /= total
-            yield rows, self.count[first : first + size], posterior, (top + np.log(total))[:, 0]
+            yield rows, count, posterior, (top + np.log(total))[:, 0]
 
     def posterior(self, tables: Tables) -> Floats:
         return np.concatenate([part[2] for part in self.parts(tables)])

@@ -4,6 +4,7 @@ import io
 import os
 import subprocess
 import tempfile
+import time
 import timeit
 from pathlib import Path
 
@@ -31,7 +32,7 @@ def measure(row):
         return pd.Series(
             {
                 "gain": fit() - row.loglik,
-                "ours_seconds": min(timeit.repeat(fit, number=1, repeat=3)),
+                "ours_seconds": min(timeit.repeat(fit, timer=time.process_time, number=1, repeat=3)),
             }
         )
 
