@@ -71,6 +71,8 @@ def test_a_model_or_report_is_replaced_only_by_the_same_command_on_the_same_inpu
         cli(f"{line} --out out{number}")
     for (number, _), (_, line) in permutations(enumerate(WRITERS), 2):
         before = contents(f"out{number}")
+        if line.startswith("fit") and "model.json" not in before:
+            continue  # it replaces nothing
         assert "--overwrite" in cli(f"{line} --out out{number}", code=2).err
         assert contents(f"out{number}") == before
 

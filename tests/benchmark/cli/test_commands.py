@@ -12,6 +12,7 @@ from sklearn.metrics import roc_auc_score
 import benchmark
 from benchmark.data.splits import Split
 from benchmark.runs.spec import RunSpec
+from benchmark.runs.store import Store
 
 from support.files import FIXTURES, PLUGIN, answer_table, save
 
@@ -110,10 +111,11 @@ def test_tuning_is_saved_by_model_data_and_split(cli):
     common = f"--plugin {save(PLUGIN, 'mine.py')} mine {save(answer_table())}"
     tuned = cli(f"tune --no-tracking --trials 6 {common}")
     assert "test AUC" not in tuned.err
-    scores = [float(line.split("AUC ")[1][:6]) for line in tuned.err.splitlines() if "AUC" in line]
+    trials = [Store().outcome(path.stem) for path in Path("home/runs").glob("*.safetensors")]
+    best = max(trials, key=lambda trial: trial.summary["scores"]).summary
     (row,) = rows(cli(f"{RUN} {common}"))
     assert (row["preset"], row["trials"], row["test_set"]) == ("tuned", 6, "fixed")
-    assert row["validation_auc"] == pytest.approx(max(scores), abs=1e-4)
+    assert (len(trials), json.loads(row["settings"])) == (6, best["settings"])
     assert rows(cli(f"{RUN} {common} --split random"))[0]["preset"] == "paper"
 
 

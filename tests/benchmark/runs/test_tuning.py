@@ -39,7 +39,7 @@ def test_a_large_batch_is_judged_against_as_few_steps_of_the_others(spec):
     summary = {"scores": [0.6, 0.7, 0.65], "settings": {"batch_size": 1024}, "pruned": False}
     search.results = [SimpleNamespace(error="", summary=summary)]
     curves = {
-        size: search.curves_for(replace(search.base, tuned={"batch_size": size, "epochs": 4}))
+        size: search.curves_for(replace(search.base, changes={"batch_size": size, "epochs": 4}))
         for size in (256, 1024, 2048)
     }
     assert curves[256] == curves[1024] == ({1: 0.6, 2: 0.7, 3: 0.7, 4: 0.7},)
