@@ -129,9 +129,15 @@ def restore(folder: str | Path) -> "FittedModel":
 
 
 def diagnose(
-    data: Data, *, model: str | None = None, load: str | Path | None = None, **reading: Any
+    data: Data,
+    *,
+    model: str | None = None,
+    load: str | Path | None = None,
+    new_questions: bool = False,
+    **reading: Any,
 ) -> "Findings":
     """Each student's mastery of each skill. With `load`, a saved model is used as it is."""
     from benchmark.serving.diagnose import command
 
-    return command.diagnose(data, Reading.of(reading), model, Path(load) if load else None)
+    folder = Path(load) if load else None
+    return command.diagnose(data, Reading.of(reading), model, folder, new_questions)

@@ -57,10 +57,10 @@ def fit(
 
 def _having_observed(folder: Path, answers: str, reading: Reading) -> "FittedModel":
     from benchmark.serving.fitted import FittedModel
-    from benchmark.serving.queries import observe_file
+    from benchmark.serving.queries import observe_log, read_as_saved
 
     model = FittedModel.restore(folder)
-    observe_file(model, answers, reading)
+    observe_log(model, read_as_saved(model, answers, reading), reading)
     return model
 
 

@@ -84,10 +84,14 @@ def compare(
 def diagnose(
     data: options.Data,
     reading: Reading,
-    model: Annotated[str | None, Option(help="A diagnosis model; gcdm-plus by default.")] = None,
+    model: Annotated[str | None, Option(help="A diagnosis model; bifactor by default.")] = None,
     load: Annotated[
         Path | None, Option(help="Use the model saved here; train nothing.", metavar="DIR")
     ] = None,
+    new_questions: Annotated[
+        bool,
+        Option("--new-questions", help="With --load: none is a saved one, whatever its name."),
+    ] = False,
     out: options.Out = files.LATEST,
     overwrite: options.Overwrite = False,
     _: options.NoTracking = False,
@@ -98,7 +102,7 @@ def diagnose(
 
     output = Output(out, overwrite, origins_of("diagnose", data, reading))
     output.check(findings.FILES, [data, reading.skills])
-    found = command.diagnose(data, reading, model, load)
+    found = command.diagnose(data, reading, model, load, new_questions)
     found.write(out, overwrite=overwrite)
     print(found)
     note(f"Wrote {out}; open {out / 'report.html'}")

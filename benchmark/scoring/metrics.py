@@ -18,7 +18,7 @@ def score(correct: Floats, chance: Floats) -> dict[str, float]:
     chance = chance.astype(np.float64)
     return {
         "auc": auc(correct, chance),
-        "acc": float(np.mean((chance >= 0.5) == correct)),
+        "acc": float(np.where(chance >= 0.5, correct, 1 - correct).mean(dtype=np.float64)),
         "rmse": float(np.sqrt(np.mean((chance - correct) ** 2))),
         "log_loss": log_loss(correct, chance),
         "calibration": calibration_error(correct, chance),

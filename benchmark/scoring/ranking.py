@@ -9,12 +9,13 @@ from edugraph_core.data import Floats, Ids
 class Ranking:
     """Pairs of one right and one wrong answer within each group, sorted once by score.
 
-    A pair is won if the right answer has the higher score, and a tie is half a win.
+    A pair is won if the right answer has the higher score, and a tie is half a win. An answer with
+    partial credit is that share of a right one, and for the rest a wrong one.
     """
 
     def __init__(self, score: Floats, correct: Floats, group: Ids | None = None) -> None:
         self.order = np.argsort(score) if group is None else np.lexsort((score, group))
-        score, self.right = score[self.order], correct[self.order] == 1
+        score, self.right = score[self.order], correct[self.order].astype(float)
         group = np.zeros(len(score), np.int64) if group is None else group[self.order]
         new_group = np.diff(group, prepend=-1) != 0
         new_level = new_group | np.append(True, score[1:] != score[:-1])
@@ -31,8 +32,8 @@ class Ranking:
             unit, weights = np.zeros(len(self.order), np.int64), np.ones((1, 1))
         unit, shape = unit[self.order], (self.level[-1] + 1, len(weights))
         right, wrong = (
-            sparse.coo_array((np.ones(side.sum()), (self.level[side], unit[side])), shape) @ weights
-            for side in (self.right, ~self.right)
+            sparse.coo_array((share[rows], (self.level[rows], unit[rows])), shape) @ weights
+            for share, rows in ((self.right, self.right > 0), (1 - self.right, self.right < 1))
         )
         below = np.cumsum(wrong, axis=0) - wrong
         rights, wrongs, wins = (
@@ -49,8 +50,8 @@ def auc(correct: Floats, chance: Floats) -> float:
 
 
 def log_loss(correct: Floats, chance: Floats) -> float:
-    given = np.where(correct == 1, chance, 1 - chance.astype(np.float64))
-    return float(-np.log(given.clip(1e-7)).mean())
+    right, wrong = (np.log(p.clip(1e-7), dtype=float) for p in (chance, 1 - chance.astype(float)))
+    return float(-np.mean(correct * right + (1 - correct) * wrong))
 
 
 def validation_score(correct: Floats, chance: Floats) -> float:

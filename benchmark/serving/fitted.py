@@ -60,8 +60,8 @@ class FittedModel:
         self._histories: dict[str, Answers] = {}
 
     @classmethod
-    def restore(cls, folder: Path) -> "FittedModel":
-        saved = SavedModel.read(folder)
+    def restore(cls, folder: Path, name: str | None = None) -> "FittedModel":
+        saved = SavedModel.read(folder, name)
         try:
             model = cls(saved, origins_of("restore", folder, Reading()))
             if missing := model.trained.state().keys() - saved.state.keys():
@@ -221,10 +221,7 @@ class FittedModel:
         vocabulary = known.vocabulary.extended(questions, links())
         for kind in ("questions", "skills"):
             if new := getattr(vocabulary, kind)[len(getattr(known.vocabulary, kind)) :]:
-                note(
-                    f"{len(new):,} {kind} are new to the model and count as typical, "
-                    f"such as {new[0]}"
-                )
+                note(f"{len(new):,} {kind} are new to the model, such as {new[0]}")
         return Known(vocabulary, self.predictor.extended(vocabulary.domain))
 
 

@@ -18,12 +18,17 @@ from benchmark.serving.fitted import FittedModel
 from benchmark.serving.frames import Frame
 
 
-@working("observing the answers")
-def observe_file(model: FittedModel, data: Any, reading: Reading) -> AnswerLog:
+def read_as_saved(
+    model: FittedModel, data: Any, reading: Reading, *, new_questions: bool = False
+) -> AnswerLog:
     """Read as the model's own training file was, except where the user now says otherwise."""
-    is_read = isinstance(data, AnswerLog) or (isinstance(data, str) and data in DATASETS)
-    log = load_data(data, reading if is_read else model.saved.about.remembered(reading))
-    log = without_test_rows(log)
+    if not (isinstance(data, AnswerLog) or (isinstance(data, str) and data in DATASETS)):
+        reading = model.saved.about.remembered(reading)
+    return without_test_rows(load_data(data, reading))
+
+
+@working("observing the answers")
+def observe_log(model: FittedModel, log: AnswerLog, reading: Reading) -> AnswerLog:
     if reading.skills is not None:
         model.vocabulary.require_same_skills(log.links())
     model.observe(log)

@@ -39,8 +39,9 @@ class Accuracy(BaseModel):
 
     def text(self, model: str) -> str:
         lines = (
-            f"  {name}: AUC {scores.auc:.3f}, accuracy {scores.acc:.3f}"
-            for name, scores in ((model, self.model), ("rasch", self.rasch))
+            f"  {name}: AUC {scores.auc:.3f}, accuracy {scores.acc:.3f}, "
+            f"log loss {scores.log_loss:.3f}"
+            for name, scores in ((model, self.model), ("rasch", model != "rasch" and self.rasch))
             if scores
         )
         return "\n".join(
@@ -60,6 +61,8 @@ class Description(BaseModel):
     questions: list[str]
     question_skills: list[list[int]]
     difficulty: list[float]
+    answers: list[int] = []
+    """How many each question had in training, if that is known."""
     accuracy: Accuracy | None
     converged: bool | None = None
     """For a model that iterates to a tolerance, whether it got there."""
@@ -69,6 +72,7 @@ class Description(BaseModel):
         links, skills = self.question_skills, range(len(self.skills))
         if not (
             0 < len({*self.questions}) == len(self.questions) == len(links) == len(self.difficulty)
+            and len(self.answers) in (0, len(links))
             and all(own and all(k in skills for k in own) for own in links)
         ):
             raise ValueError("its questions and skills do not fit each other")
@@ -95,7 +99,8 @@ class SavedModel:
         return {WEIGHTS: weights, DESCRIPTION: json.dumps(header | self.about.model_dump()) + "\n"}
 
     @classmethod
-    def read(cls, folder: Path) -> "SavedModel":
+    def read(cls, folder: Path, model: str | None = None) -> "SavedModel":
+        """`model` names the one that is wanted, as a folder of an earlier format may hold two."""
         try:
             contents = folders.read_together(folder, FILES)
             described = json.loads(contents[DESCRIPTION])
@@ -107,7 +112,11 @@ class SavedModel:
                 raise ValueError(f"it holds {described['model']}; give its file with --plugin")
             state, entry = load(contents[WEIGHTS]), registry.entry(described["model"])
             if version < FORMAT:
-                described, state, entry = upgraded(version, described, state)
+                own = described["model"]
+                described, state, entry = upgraded(version, described, state, model)
+                contents = contents if described["model"] == own else {}
+            if model not in (None, described["model"]):
+                raise ValueError(f"it holds {described['model']}, and not {model}")
             return cls(Description(**described), entry, state, contents)
         except ValidationError as error:
             first = error.errors()[0]

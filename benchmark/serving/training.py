@@ -9,6 +9,7 @@ import numpy as np
 from benchmark.data.defaults import honest_split, require_both_outcomes, sealed, without_test_rows
 from benchmark.data.loading import announce
 from benchmark.data.log import AnswerLog
+from benchmark.data.numbering import by_content
 from benchmark.data.parts import TRAIN
 from benchmark.data.splits import Split
 from benchmark.messages import UserError, note
@@ -23,12 +24,11 @@ from benchmark.runs.spec import RunSpec
 from benchmark.runs.stopping import FEW
 from benchmark.scoring.metrics import score
 from benchmark.serving.fitted import FittedModel
-from benchmark.serving.posterior import Evidence, fit_posterior
 from benchmark.serving.saved import Accuracy, Description, SavedModel, Scores
 from benchmark.serving.transductive import TransductiveModel
 from benchmark.serving.vocabulary import Vocabulary
 from benchmark.studies.evaluation import seeds_of
-from edugraph_core.data import Answers, Floats, Queries
+from edugraph_core.data import Answers, Floats, Ids, Queries
 from edugraph_core.protocol import Model, UnsuitableError
 
 REFERENCE = "rasch"
@@ -46,8 +46,12 @@ def fit(
     seed: int = 0,
     changes: Iterable[str] = (),
     preset: str = "tuned",
+    whatever_the_names: bool = False,
 ) -> FittedModel:
-    """It has observed the log, less any test rows. A log too small to split is not measured."""
+    """It has observed the log, less any test rows. A log too small to split is not measured.
+
+    With `whatever_the_names`, the ids play no part in which answers are held out.
+    """
     name, settings = parse_model(label, changes)
     (seed,) = seeds_of(Split(), [seed])
     kept = without_test_rows(log)
@@ -55,9 +59,11 @@ def fit(
     require_both_outcomes(kept)
     registry.entry(name).require_data(kept)
     spec = compared(name, log, seed, settings).with_preset(preset)
-    if log.part is not None:  # the preset is the one for the whole file, but no test row is scored
-        unmarked = replace(kept, part=None, fold=None)
-        spec = replace(compared(name, unmarked, seed, settings), preset=spec.preset)
+    measured = log if log.part is None else replace(kept, part=None, fold=None)
+    if whatever_the_names and not spec.preset.trials:  # tuning has seen all but its own test rows
+        measured = by_content(measured)
+    if measured is not log:
+        spec = replace(compared(name, measured, seed, settings), preset=spec.preset)
     try:
         return _fit(spec, kept, origins)
     except UserError:
@@ -87,19 +93,14 @@ def _fit(spec: RunSpec, log: AnswerLog, origins: tuple[str, ...]) -> FittedModel
         reading=log.reading,
         **vars(Vocabulary.of(log)),
         difficulty=_difficulty(model, log, entry.kind == "tracing").round(4).tolist(),
+        answers=np.bincount(log.answers.question).tolist(),
         accuracy=accuracy,
         converged=model.converged,
     )
-    posterior = {}
-    if entry.kind == "diagnosis":
-        evidence = Evidence(log.domain, log.answers, repeats_are_retries=log.has_questions)
-        posterior = {
-            f"posterior/{n}": x for n, x in vars(fit_posterior(log.domain, evidence)).items()
-        }
     why = "declares that it cannot meet new students"
     if entry.new_students:
         try:
-            fitted = FittedModel(SavedModel(about, entry, model.state() | posterior), origins)
+            fitted = FittedModel(SavedModel(about, entry, model.state()), origins)
             why = entry.source and restoring_fault(model, fitted.predictor, log.answers)
         except Exception as error:
             if not entry.source:
@@ -109,7 +110,7 @@ def _fit(spec: RunSpec, log: AnswerLog, origins: tuple[str, ...]) -> FittedModel
             fitted.observe(log)
             return fitted
         why = f"cannot be restored from its state ({why}; see docs/adding-a-model.md)"
-    return TransductiveModel(SavedModel(about, entry, posterior), origins, model, log, why)
+    return TransductiveModel(SavedModel(about, entry, {}), origins, model, log, why)
 
 
 def _trained(spec: RunSpec, log: AnswerLog) -> tuple[Model, dict[str, Any], Accuracy | None]:
@@ -158,7 +159,7 @@ def _accuracy(spec: RunSpec, outcome: Outcome) -> Accuracy:
         return Scores(**{name: round(found[name], 4) for name in Scores.model_fields})
 
     reference = None
-    if spec.entry.kind == "diagnosis":
+    if spec.entry.kind == "diagnosis" and not spec.log.partial_credit:
         reference = scores(_run(replace(spec, model=REFERENCE, changes={}).with_preset("tuned")))
     tested = len(outcome.rows)
     return Accuracy(
@@ -170,7 +171,7 @@ def _difficulty(model: Model, log: AnswerLog, tracing: bool) -> Floats:
     """The share of these students expected to get each question wrong; in tracing, at the start."""
     domain = log.domain
     most = 1 if tracing else max(20, PAIRS_AT_MOST // domain.questions)
-    students = np.sort(np.random.default_rng(0).permutation(domain.students)[:most])
+    students = np.sort(_evenly_by_share(log.answers, min(most, domain.students)))
     row, question = np.indices((len(students), domain.questions)).reshape(2, -1)
     chance = (
         model.predict_ahead(log.answers, Queries(students[row], 0 * row, question))
@@ -178,3 +179,12 @@ def _difficulty(model: Model, log: AnswerLog, tracing: bool) -> Floats:
         else model.predict(Answers.unanswered(students[row], question))
     )
     return 1 - chance.reshape(len(students), -1).mean(0, dtype=np.float64)
+
+
+def _evenly_by_share(answers: Answers, count: int) -> Ids:
+    """So many students, from the weakest to the strongest. Their questions' rates break ties."""
+    given = np.bincount(answers.student)
+    rate = np.bincount(answers.question, answers.correct) / np.bincount(answers.question)
+    met = np.bincount(answers.student, rate[answers.question] * (1 + answers.correct)).round(6)
+    order = np.lexsort([met, (np.bincount(answers.student, answers.correct) / given).round(6)])
+    return order[((np.arange(count) + 0.5) * len(order) / count).astype(int)]

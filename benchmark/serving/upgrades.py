@@ -21,11 +21,15 @@ ABSENT_PARTS = {
 
 
 def upgraded(
-    version: int, described: dict[str, Any], state: Weights
+    version: int, described: dict[str, Any], state: Weights, wanted: str | None
 ) -> tuple[dict[str, Any], Weights, registry.Entry]:
     """Its description, its state, and the model that gives what it always gave."""
     if version == 1:
         described = _from_format_1(described)
+    if wanted == "bifactor" and "posterior/ease" in state:
+        described = described | {"model": wanted, "accuracy": None, "mastery": ""}
+        described["settings"] = {"repeats_as_one": True}
+        state = _from_stored_posterior(state)
     model, entry = described["model"], registry.entry(described["model"])
     described["settings"] = ABSENT_PARTS.get(model, {}) | described["settings"]
     if model == "gcdm-plus":
@@ -33,6 +37,22 @@ def upgraded(
     if described.pop("mastery", "") == "typical question":
         entry = replace(entry, target=_on_typical_questions(entry, len(described["questions"])))
     return described, state, entry
+
+
+def _from_stored_posterior(state: Weights) -> Weights:
+    """Beside any diagnosis model, format 2 held a bifactor model with no learning and no skew."""
+    renamed = {"ease": "intercept", "doubt": "class_variance"}
+    names = "ease", "slope", "loading", "spread", "doubt", "common"
+    questions = len(state["posterior/ease"])
+    return {renamed.get(name, name): state[f"posterior/{name}"] for name in names} | {
+        "dispersion": np.ones(questions),
+        "rate": np.zeros(2),
+        "rate_variance": np.full(2, 1e-9),
+        "most_practice": np.zeros(2),
+        "skew": np.zeros(1),
+        "retry": np.zeros(1),
+        "trained": np.array([questions]),
+    }
 
 
 def _from_format_1(described: dict[str, Any]) -> dict[str, Any]:

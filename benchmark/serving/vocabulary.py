@@ -66,5 +66,6 @@ class Vocabulary:
             if {name.lower() for name in now} != {name.lower() for name in before}:
                 raise UserError(
                     f"--skills gives {question} the skills {', '.join(now)}, and the saved model "
-                    f"has {', '.join(before)}; leave out --skills, or train afresh"
+                    f"has {', '.join(before)}; leave out --skills or, if it is another question, "
+                    "give diagnose --new-questions"
                 )

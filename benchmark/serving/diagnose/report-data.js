@@ -2,40 +2,62 @@
 // The page's numbers. A cell is one student on one skill that they have answered on.
 const data = JSON.parse(document.getElementById("data").textContent);
 const collator = new Intl.Collator(undefined, { numeric: true });
+const byName = (a, b) => collator.compare(a.name, b.name);
+const percent = (share) => Math.round(100 * share);
 
-function unpacked([size, encoded]) {
-  const text = atob(encoded);
-  const values = new Uint32Array(text.length / size);
-  for (let i = 0; i < text.length; i++) values[Math.floor(i / size)] |= text.charCodeAt(i) << (8 * (i % size));
-  return values;
+function unpacked(columns) {
+  const unpack = ([size, encoded]) => {
+    const text = atob(encoded);
+    const values = new Uint32Array(text.length / size);
+    for (let i = 0; i < text.length; i++) values[Math.floor(i / size)] |= text.charCodeAt(i) << (8 * (i % size));
+    return values;
+  };
+  return Object.fromEntries(Object.entries(columns).map(([name, column]) => [name, unpack(column)]));
 }
 
-const cell = Object.fromEntries(Object.entries(data.cells).map(([name, column]) => [name, unpacked(column)]));
+const cell = unpacked(data.cells);
 const standing = (c) => ["below", "", "above"][cell.standing[c]];
 const isThin = (c) => cell.answers[c] < data.thin;
 
-const skills = data.skills.map(([name, , , mastery, reliability]) => ({ name, mastery, reliability, cells: [] }));
-const students = data.students.map((name) => ({ name, cells: [], below: [], gap: 0, answers: 0 }));
+const skills = data.skills.map(([name, mastery, low, high, reliability]) => ({ name, mastery, low, high, reliability, cells: [] }));
+const students = data.students.map(([name, answers, share, level, side], number) => (
+  { name, number, answers, share, side, level: level ?? share, cells: [], below: [], misses: [] }));
 cell.student.forEach((number, c) => {
   const [student, skill] = [students[number], skills[cell.skill[c]]];
   student.cells.push(c);
   skill.cells.push(c);
-  student.answers += cell.answers[c];
-  student.gap += cell.answers[c] * (cell.mastery[c] - 100 * skill.mastery);
   if (standing(c) === "below") student.below.push(skill.name);
 });
-// Against the class on the same skills, as students may have met harder or easier ones.
-for (const student of students) student.level = student.gap / student.answers;
+const studentOf = (c) => students[cell.student[c]];
+const skillOf = (c) => skills[cell.skill[c]];
+const studentsByName = [...students].sort(byName);
 
 const isRare = (skill) => skill.cells.length < Math.min(5, students.length / 2);
 const rankedSkills = [...skills].sort((a, b) => isRare(a) - isRare(b) || (a.mastery ?? 2) - (b.mastery ?? 2));
-const studentsByName = [...students].sort((a, b) => collator.compare(a.name, b.name));
-const questions = data.questions
-  .map(([name, skill, answers, right, link, flag]) => ({ name, skill, answers, right, link, flag }))
-  .sort((a, b) => b.flag.length - a.flag.length || (a.flag ? b.answers - a.answers : a.right - b.right));
 
-// Enough answers before few. Whoever got everything right comes last, however low the estimate.
-function byNeed(cells) {
-  const rank = (c) => 1000 * isThin(c) + 200 * (cell.right[c] === cell.answers[c]) + cell.mastery[c];
-  return [...cells].sort((a, b) => rank(a) - rank(b));
+const questions = data.questions.map(([name, answers, right, link, flag, newKey, newSkill, atMost, checked, marks, key, own, options]) => ({
+  name, answers, right, link, atMost, checked, marks, options,
+  key: data.options[key],
+  skills: own.map((number) => skills[number]),
+  reasons: [flag, newKey && `strong students choose ${newKey}; check the key`, newSkill && `its answers follow ${newSkill}; check its skill`].filter(Boolean),
+}));
+// One wrong answer does not make a question hard, so they go by the most that their answers allow.
+const rankedQuestions = questions.filter((question) => question.answers)
+  .sort((a, b) => !a.reasons.length - !b.reasons.length || a.atMost - b.atMost || byName(a, b));
+const flagged = rankedQuestions.filter((question) => question.reasons.length);
+
+const miss = data.misses && unpacked(data.misses);
+miss?.student.forEach((number, m) => students[number].misses.push(m));
+
+// Each question once, with its latest miss. Those that the class found easiest come first.
+function missesOf(student) {
+  const latest = new Map(student.misses.map((m) => [questions[miss.question[m]], m]));
+  return [...latest].sort(([a], [b]) => b.right - a.right || byName(a, b));
+}
+
+// Who is under the cut-off, lowest first: cells of the skill or, with no skill, students.
+function listed(skill, cut) {
+  if (!skill) return studentsByName.filter((student) => percent(student.share) < cut).sort((a, b) => a.share - b.share);
+  return skill.cells.filter((c) => cell.mastery[c] < cut)
+    .sort((a, b) => cell.mastery[a] - cell.mastery[b] || byName(studentOf(a), studentOf(b)));
 }

@@ -11,9 +11,13 @@ function add(parent, tag, text = "", className = "") {
 }
 
 // The first rows now, and the others on request, so that thousands open at once.
-function fill(table, items, drawRow, most = FIRST_ROWS) {
-  const body = table.tBodies[0];
-  const note = (className) => Object.assign(add(add(body, "tr", "", className), "td"), { colSpan: 5 });
+// `heads` has a [text, class] for each column.
+function fill(table, heads, items, drawRow, { most = FIRST_ROWS, empty = "Nothing found." } = {}) {
+  table.replaceChildren();
+  const head = add(add(table, "thead"), "tr");
+  for (const [text, className] of heads.filter(Boolean)) add(head, "th", text, className);
+  const body = add(table, "tbody");
+  const note = (className) => Object.assign(add(add(body, "tr", "", className), "td"), { colSpan: head.cells.length });
   const extend = (from, to) => {
     items.slice(from, to).forEach((item) => drawRow(add(body, "tr"), item));
     if (to >= items.length) return;
@@ -21,12 +25,12 @@ function fill(table, items, drawRow, most = FIRST_ROWS) {
     more.onclick = () => {
       more.closest("tr").remove();
       extend(to, to + 10 * FIRST_ROWS);
-      body.rows[to].querySelector("button")?.focus();
+      (body.rows[to].querySelector("button") ?? Object.assign(body.rows[to], { tabIndex: -1 })).focus();
     };
   };
-  body.replaceChildren();
   extend(0, most);
-  if (!items.length) note("group").textContent = "Nothing found.";
+  if (!items.length) note("group").textContent = empty;
+  table.parentElement.scrollTop = 0;
 }
 
 function chooser(parent, item, isChosen, choose, panel) {
@@ -41,48 +45,26 @@ function chooser(parent, item, isChosen, choose, panel) {
   };
 }
 
-function estimate(row, percent, { low, high, thin, reference } = {}) {
-  const ranged = low !== undefined && data.intervals;
+function estimate(row, value, { low, high, thin, reference } = {}) {
+  const ranged = low !== undefined;
   const box = add(add(row, "td"), "div", "", `estimate${thin ? " thin" : ""}${ranged ? " ranged" : ""}`);
   const track = add(box, "span", "", "track");
   if (ranged) Object.assign(add(track, "span", "", "band").style, { left: `${low}%`, right: `${100 - high}%` });
   if (reference !== undefined) add(track, "span", "", "tick").style.left = `${reference}%`;
-  add(track, "span", "", "dot").style.left = `${percent}%`;
-  const value = add(box, "span", `${percent}% `, "value");
-  if (ranged) add(value, "small", `(${low}\u2013${high})`);
+  add(track, "span", "", "dot").style.left = `${value}%`;
+  const text = add(box, "span", `${value}% `, "value");
+  if (ranged) add(text, "small", `(${low}\u2013${high})`);
 }
 
-function cellRow(row, name, c, reference) {
-  const label = add(row, "th", name);
-  if (standing(c)) add(label, "small", `${standing(c)} their level`, standing(c));
-  else if (isThin(c)) add(label, "small", "few answers");
-  estimate(row, cell.mastery[c], { low: cell.low[c], high: cell.high[c], thin: isThin(c), reference });
-  add(row, "td", `${cell.right[c]} of ${cell.answers[c]}`, "number");
-}
-
-function someOf(names, most = 30) {
+function someOf(names, most) {
   return names.slice(0, most).join("; ") + (names.length > most ? `; and ${names.length - most} more` : "");
 }
 
-function studentSheet(parent, student) {
-  const skillOf = (c) => skills[cell.skill[c]];
-  add(parent, "h2", student.name);
-  for (const [side, words] of [["below", "Below"], ["above", "Above"]]) {
-    const names = student.cells.filter((c) => standing(c) === side).map((c) => skillOf(c).name);
-    if (names.length) add(parent, "p", `${words} what their overall level predicts: ${names.join("; ")}.`, side);
-  }
-  if (!student.cells.some(standing)) add(parent, "p", "Nothing stands out from their overall level.");
-  const table = add(add(parent, "div", "", "scroll"), "table");
-  const head = add(add(table, "thead"), "tr");
-  add(head, "th", "Skill");
-  add(head, "th", "Mastery (| is the class)");
-  add(head, "th", "Right", "number");
-  add(table, "tbody");
-  // Not by mastery: that would put the hardest skill first for everyone.
-  const rank = (c) => ({ below: 0, above: 1, "": 2 + isThin(c) })[standing(c)];
-  const cells = [...student.cells].sort((a, b) => rank(a) - rank(b) || collator.compare(skillOf(a).name, skillOf(b).name));
-  fill(table, cells, (row, c) => cellRow(row, skillOf(c).name, c, 100 * skillOf(c).mastery), Infinity);
-  const met = new Set(student.cells.map(skillOf));
-  const others = skills.filter((skill) => !met.has(skill)).map((skill) => skill.name);
-  if (others.length) add(parent, "p", `No answers, so no estimate, on ${count(others.length, "skill")}: ${someOf(others, 8)}.`, "none");
+// Without case and accents. These letters have none that can be taken off.
+const UNACCENTED = { "\u00f8": "o", "\u0142": "l", "\u0111": "d", "\u0131": "i", "\u00df": "ss", "\u00e6": "ae", "\u0153": "oe" };
+const plain = (text) => text.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f]/g, "").replace(/[^ -~]/g, (c) => UNACCENTED[c] ?? c);
+
+function found(id, items, text = (item) => item.name) {
+  const words = plain(byId(id).value).split(/\s+/).filter(Boolean);
+  return items.filter((item) => words.every((word) => plain(text(item)).includes(word)));
 }

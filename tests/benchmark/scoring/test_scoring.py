@@ -122,3 +122,13 @@ def test_the_verdict_rule_by_hand():
     assert Difference(0.01, 0.004, 0, 5).verdict(1) == HOLDS
     assert Difference(0.01, 0.004, 0, 5).verdict(20) == UNCLEAR
     assert Difference(0, 0, 1, 5).interval(1)[1] == pytest.approx(2.776, abs=1e-3)  # t, 4 degrees
+
+
+def test_partial_credit_counts_as_that_share_of_a_right_answer():
+    rng = np.random.default_rng(0)
+    credit, chance = rng.integers(4, size=200) / 3, rng.integers(1, 20, size=200) / 20
+    both = np.repeat([1, 0], 200), np.tile(chance, 2)
+    weight, found = {"sample_weight": np.append(credit, 1 - credit)}, score(credit, chance)
+    assert found["auc"] == pytest.approx(metrics.roc_auc_score(*both, **weight))
+    assert found["log_loss"] == pytest.approx(metrics.log_loss(*both, **weight))
+    assert found["acc"] == pytest.approx(metrics.accuracy_score(both[0], both[1] >= 0.5, **weight))
