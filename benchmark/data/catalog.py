@@ -64,6 +64,10 @@ DATASETS = {
         "Statics", "statics, with each question as its own skill",
         _STANDARD + "questions_as_skills", "given", base="statics", listed=False,
     ),
+    "algebra2005-part": Dataset(
+        "Algebra 2005 (part)", "114 students of KDD Cup 2010's Algebra 2005-06, with timestamps",
+        _STANDARD + "read_algebra", "future",
+    ),
     "junyi": Dataset(
         "Junyi", "the HierCDF paper's sample of Junyi Academy, with its test answers; no order",
         _STANDARD + "read_junyi", "given", ordered=False,

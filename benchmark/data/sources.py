@@ -29,6 +29,10 @@ class Source:
 
 
 _GITHUB = "https://raw.githubusercontent.com/"
+_GERVET = (
+    _GITHUB + "theophilegervet/learner-performance-prediction/"
+    "a7ae193aa6957003a764aed7c95b07666fd4f1da/data/"
+)
 SOURCES = {
     "assist0910": Source(
         _GITHUB
@@ -96,8 +100,7 @@ SOURCES = {
         },
     ),
     "statics": Source(
-        _GITHUB + "theophilegervet/learner-performance-prediction/"
-        "a7ae193aa6957003a764aed7c95b07666fd4f1da/data/statics/",
+        _GERVET + "statics/",
         {
             "preprocessed_data_train.csv": (
                 "ecdad6082f1cd6d7dee4ed477138967cc046f9d20c2a9f278949df87ea183df5"
@@ -107,6 +110,16 @@ SOURCES = {
             ),
         },
         terms=f"OLI Engineering Statics, Fall 2011, {DATASHOP_TERMS}",
+    ),
+    "algebra2005-part": Source(
+        _GERVET + "algebra05/",
+        {
+            "preprocessed_data_test.csv": (
+                "9bc39d8dbb5c22b7264250710366408afb133a9e03c3263a3442aa6d114a57ef"
+            ),
+            "q_mat.npz": "c6cd832b9b5e9db76e993816b5db4f8aad51d219de61615bb87e93ed2bc25e52",
+        },
+        terms=f"KDD Cup 2010's Algebra 2005-2006 {DATASHOP_TERMS}",
     ),
     "junyi": Source(
         _GITHUB + "CSLiJT/HCD-code/36ce9b2e0aa62baf1ed7038fee2b3eec89659415/data/",

@@ -56,6 +56,17 @@ def read_statics(train_file: Path, test_file: Path) -> AnswerLog:
     return Filters(rows).finish("", rows, ordered=True)
 
 
+def read_algebra(answer_file: Path, q_matrix_file: Path) -> AnswerLog:
+    """Gervet et al.'s test students alone, so it has no split. Times count from the log's start."""
+    from scipy.sparse import load_npz
+
+    rows = pd.read_csv(answer_file, sep="\t").assign(source_row=lambda rows: rows.index + 2)
+    rows = rows.rename(columns={"user_id": "student", "item_id": "question"})
+    question, skill = load_npz(q_matrix_file).nonzero()
+    links = pd.DataFrame({"question": question, "skill": skill})
+    return Filters(rows).finish("", links, ordered=True)
+
+
 def read_junyi(train_file: Path, test_file: Path) -> AnswerLog:
     """Each question is its own skill."""
     names = {"user_id": "student", "exer_id": "question", "score": "correct"}
