@@ -52,17 +52,23 @@ class Answers:
         """The same student-question pairs without their outcomes or times."""
         return self.unanswered(self.student, self.question)
 
-    def prefixes(self, student: Ids, seen: Ids, then: Ids | None = None) -> "Answers":
+    def prefixes(
+        self, student: Ids, seen: Ids, then: Ids | None = None, when: Floats | None = None
+    ) -> "Answers":
         """The first `seen[i]` answers of `student[i]`, as student i. Students must be sorted here.
 
         With `then`, each ends in one more row: that question, with an outcome that means nothing.
+        Its timestamp is `when` or, where that is unknown, that of the row before it.
         """
         owner, row = ranges(np.searchsorted(self.student, student), seen)
         found = replace(self[row], student=owner)
         if then is None:
             return found
+        before = np.append(np.nan, found.timestamp)[np.cumsum(seen) * (seen > 0)]
         last = replace(
-            self.unanswered(np.arange(len(then)), then), correct=np.zeros_like(then, "f")
+            self.unanswered(np.arange(len(then)), then),
+            correct=np.zeros_like(then, "f"),
+            timestamp=before if when is None else np.where(np.isnan(when), before, when),
         )
         both = self.joined([found, last])
         return both[np.argsort(both.student, kind="stable")]
@@ -74,9 +80,17 @@ class Queries(NamedTuple):
     student: Ids
     seen: Ids
     question: Ids
+    timestamp: Floats | None = None
+    """When each is asked. None or NaN means straight after the last of those answers."""
+
+    @classmethod
+    def of(cls, answers: Answers) -> "Queries":
+        """Each answer's own question, at its own place and time."""
+        return cls(answers.student, positions(answers.student), answers.question, answers.timestamp)
 
     def take(self, rows: Ids | Mask | slice) -> "Queries":
-        return Queries(*(column[rows] for column in self))
+        when = None if self.timestamp is None else self.timestamp[rows]
+        return Queries(self.student[rows], self.seen[rows], self.question[rows], when)
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ class PenalisedLogistic(Model):
         self.fitted = weights
 
     def state(self) -> Weights:
-        return {name: x for name, x in self.fitted.items() if name not in self.students_own}
+        return {name: x for name, x in self.weights().items() if name not in self.students_own}
 
     def sample_state(self) -> Weights:
         widths = _widths(self.features(self.train))

@@ -83,9 +83,7 @@ class BKT(Model):
         return found[:, best], bool(settled[best])
 
     def predict(self, answers: Answers) -> Floats:
-        return self.predict_ahead(
-            answers, Queries(answers.student, positions(answers.student), answers.question)
-        )
+        return self.predict_ahead(answers, Queries.of(answers))
 
     def predict_ahead(self, history: Answers, asked: Queries) -> Floats:
         skills = self.domain.skills

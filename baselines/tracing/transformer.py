@@ -101,7 +101,7 @@ class AttentionModel(TracingModel):
         for some in pieces(seen + 1, 100_000):
             owner, row = ranges(start[some], seen[some])
             copies = replace(history[row], student=owner)
-            own = Queries(np.arange(len(seen[some])), seen[some], asked.question[some])
+            own = asked.take(some)._replace(student=np.arange(len(seen[some])), seen=seen[some])
             chances.append(super().predict_ahead(copies, own))
         return np.concatenate(chances)
 

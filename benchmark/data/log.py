@@ -65,6 +65,10 @@ class AnswerLog:
     def partial_credit(self) -> bool:
         return bool((self.answers.correct % 1).any())
 
+    @property
+    def has_timestamps(self) -> bool:
+        return not np.isnan(self.answers.timestamp).all()
+
     @cached_property
     def fingerprint(self) -> str:
         """Changes with anything that a model or a split can see, timestamps aside."""
@@ -94,7 +98,7 @@ class AnswerLog:
             "seconds": self.answers.seconds,
             "source_row": self.source_row,
         }
-        if not np.isnan(self.answers.timestamp).all():
+        if self.has_timestamps:
             columns["timestamp"] = self.answers.timestamp
         if (self.marks != 1).any():
             columns["marks"] = self.marks[question]

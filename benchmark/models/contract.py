@@ -84,6 +84,12 @@ class Contract:
         safe = place <= 10 if self.tracing else slice(None)
         return moved(self.chance[safe], shown[safe], "changed test answers")
 
+    def later_timestamps_stay_hidden(self) -> str:
+        """The time to the next answer tells how long this one took, and often how it went."""
+        later = positions(self.answers.student) > 10
+        delayed = replace(self.answers, timestamp=self.answers.timestamp + later * 3e6)
+        return moved(self.chance[~later], self.model.predict(delayed)[~later], "a later timestamp")
+
     def same_seed_same_numbers(self) -> str:
         first, second = (self.fitted(self.brief, self.answers) for _ in range(2))
         both = (self.predict(model, self.answers) for model in (first, second))
@@ -221,8 +227,9 @@ class Contract:
     def needs_no_more_than_it_declares(self) -> str:
         answers, domain = self.answers, self.domain
         if not self.entry.needs_times:
-            unknown = np.full(len(answers), np.nan, np.float32)
-            answers = replace(answers, seconds=unknown, timestamp=unknown.astype(float))
+            answers = replace(answers, seconds=np.full(len(answers), np.nan, np.float32))
+        if not self.entry.needs_timestamps:
+            answers = replace(answers, timestamp=np.full(len(answers), np.nan))
         with seeded(0):
             domain = replace(domain, ordered=self.entry.needs_order)
             model = self.kind(self.brief, domain, answers[self.part == TRAIN])
@@ -233,6 +240,7 @@ class Contract:
 
 CHECKS: list[Callable[[Contract], str]] = [
     Contract.test_answers_stay_hidden,
+    Contract.later_timestamps_stay_hidden,
     Contract.same_seed_same_numbers,
     Contract.stored_weights_give_the_same_model,
     Contract.batches_do_not_matter,

@@ -22,6 +22,7 @@ ABILITIES = (
     "partial_credit",
     "needs_order",
     "needs_times",
+    "needs_timestamps",
 )
 """What a model declares. `list` shows them, and the contract checks each."""
 
@@ -47,6 +48,7 @@ class Entry:
     """Whether it takes credit from 0 to 1, and not only right and wrong."""
     needs_order: bool = False
     needs_times: bool = False
+    needs_timestamps: bool = False
     settings: Mapping[str, object] = field(default_factory=dict)
     """Where this model's `paper` preset differs from its class's defaults."""
     parent: str | None = None
@@ -72,6 +74,8 @@ class Entry:
             raise UserError(f"{self.title} needs an order or time column, and {log.name} has none")
         if self.needs_times and not (log.answers.seconds > 0).any():
             raise UserError(f"{self.title} needs response times, and {log.name} has none")
+        if self.needs_timestamps and not log.has_timestamps:
+            raise UserError(f"{self.title} needs timestamps, and {log.name} has none")
 
 
 def _whole_graph(title: str, target: str) -> Entry:
@@ -151,6 +155,7 @@ MODELS: dict[str, Entry] = {
     "bkt": _standard("BKT", "tracing.bkt:BKT"),
     "pfa": _standard("PFA", "tracing.pfa:PFA"),
     "best-lr": _standard("Best-LR", "tracing.best_lr:BestLR"),
+    "das3h": _standard("DAS3H", "tracing.das3h:DAS3H", needs_timestamps=True),
     "dkt-plus": _standard("DKT+", "tracing.dkt_plus:DKTPlus"),
     "dkvmn": _standard("DKVMN", "tracing.dkvmn:DKVMN"),
     "sakt": _standard("SAKT", "tracing.sakt:SAKT"),
@@ -168,6 +173,9 @@ MODELS: dict[str, Entry] = {
         "baselines.reference.history_logistic:HistoryLogistic",
         "reference",
         "tracing",
+    ),
+    "boosted": Entry(
+        "Boosted trees", "baselines.reference.boosted:Boosted", "reference", "tracing", saving=False
     ),
     "gcdm-plus": Entry("GCDM+ (ours)", "gcdm.plus:GCDMPlus", "ours", mastery=True),
     "gckt-plus": Entry("GCKT+ (ours)", "gckt.plus:GCKTPlus", "ours", "tracing"),

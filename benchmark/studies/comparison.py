@@ -26,7 +26,7 @@ from benchmark.studies.record import OPTIONS
 
 DEFAULT_MODELS = (
     "irt", "mirt", "dina", "ncdm", "kancd", "sage", "gcdm", "gcdm-plus",
-    "bkt", "pfa", "best-lr", "dkt", "simplekt", "gckt-plus",
+    "bkt", "pfa", "best-lr", "dkt", "simplekt", "boosted", "gckt-plus",
 )  # fmt: skip
 """The others take longer or are variants of these, and run only when named."""
 REFERENCES = "question-mean", "rasch", "logistic", "history-logistic"
