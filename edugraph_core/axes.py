@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from edugraph_core.data import Answers, Domain, stand_in
+from edugraph_core.data import Answers, Domain, Mask, stand_in
 
 Weights = dict[str, np.ndarray]
 Unit = Literal["students", "answers", "links", "questions", "skills"]
@@ -84,4 +84,23 @@ def extended(
         widths = [(0, 0)] * array.ndim
         widths[place] = 0, added * axis.each // len(blocks)
         array = np.concatenate([np.pad(block, widths, fill) for block in blocks], place)
+        if axis.unit == "links":  # a known question's further skill goes among the old links
+            is_new = ~np.isin(*(d.link_question * new.skills + d.link_skill for d in (new, old)))
+            order = np.argsort(_spread(is_new, axis), kind="stable")
+            padded = np.argsort(_spread(np.sort(is_new), axis), kind="stable")
+            array = array.take(padded[np.argsort(order)], place)
     return array
+
+
+def marked(axes: tuple[Axis | None, ...], chosen: Mapping[str, Mask]) -> Mask:
+    """The entries that belong to any `chosen` question, skill or link. It broadcasts."""
+    mask = np.zeros([1] * len(axes), bool)
+    for place, axis in enumerate(axes):
+        if axis:
+            shape = [-1 if other == place else 1 for other in range(len(axes))]
+            mask = mask | _spread(chosen[axis.unit], axis).reshape(shape)
+    return mask
+
+
+def _spread(of_items: Mask, axis: Axis) -> Mask:
+    return np.tile(of_items, axis.each) if axis.in_blocks else of_items.repeat(axis.each)

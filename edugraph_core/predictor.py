@@ -6,13 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from edugraph_core.axes import Axes, Fill, content_axes, extended
-from edugraph_core.data import Answers, Domain, Floats, Queries, pieces, stand_in
-from edugraph_core.protocol import PRIOR, Model, Weights
+from edugraph_core.axes import Axes, Fill, content_axes, extended, marked
+from edugraph_core.data import Answers, Domain, Floats, Ids, Mask, Queries, pieces, stand_in
+from edugraph_core.protocol import PRIOR, Model, Start, Weights
 from edugraph_core.seeding import built
+from edugraph_core.skill_graphs import skill_matrix
 
 ASKED_AT_ONCE = 200_000
 ANSWERS_AT_ONCE = 200_000
+EFFORT = 0.25
+"""An update visits this share of the answers that the last stage of a new fit would."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,15 +75,44 @@ class Predictor:
             key=lambda axes: np.abs(self._extended(larger, axes)(*trial) - before).max(),
         )
 
-    def _extended(self, domain: Domain, axes: Axes) -> "Predictor":
+    def _constants(self, domain: Domain) -> Weights:
         blank = built(self.kind, self.config, replace(domain, students=1), stand_in(domain, 1))
-        constants, state = blank.constants(), dict(self.state)
+        return blank.constants()
+
+    @cached_property
+    def _from_domain_alone(self) -> set[str]:
+        """The arrays, such as a Q-matrix, that come out the same on made-up rows."""
+        constants = self._constants(self.domain).items()
+        return {name for name, x in constants if np.array_equal(x, self.state.get(name, ()))}
+
+    def start(self, domain: Domain, rows: Answers, fresh: Mask, learned: Ids) -> Start:
+        """To go on with `rows` on a larger domain, having `learned` so many answers a question.
+
+        A question's or a skill's own parameters are free if `rows` have as many answers to it as it
+        has learned, and all the others if they have as many in all.
+        """
+        state = self.extended(domain).state
+        spare = np.bincount(rows.question, minlength=domain.questions)
+        spare[: len(learned)] -= learned
+        is_free = {
+            "questions": spare >= 0,
+            "skills": (spare @ skill_matrix(domain) >= 0)
+            | (np.arange(domain.skills) >= self.domain.skills),
+            "links": spare[domain.link_question] >= 0,
+        }
+        shared = np.array(len(rows) >= learned.sum())
+        free = {
+            name: marked(self.axes[name], is_free) if name in self.axes else shared
+            for name in state
+        }
+        return Start(state, free, fresh, min(1, EFFORT * max(1, learned.sum() / len(rows))))
+
+    def _extended(self, domain: Domain, axes: Axes) -> "Predictor":
+        constants, state = self._constants(domain), dict(self.state)
         for name in axes.keys() & state.keys():
             array = state[name]
-            if name in constants and np.array_equal(
-                array, constants[name][*map(slice, array.shape)]
-            ):
-                state[name] = constants[name]  # it follows from the domain alone
+            if name in self._from_domain_alone:
+                state[name] = constants[name]
                 continue
             is_zero = self.kind.zero_is_typical or name in constants or name.startswith(PRIOR)
             fill: Fill = "constant" if is_zero else "mean"

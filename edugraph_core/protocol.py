@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from edugraph_core.axes import Axes, Weights
-from edugraph_core.data import Answers, Domain, Floats, Queries, pieces
+from edugraph_core.data import Answers, Domain, Floats, Mask, Queries, pieces
 
 Validate = Callable[[float], float]
 """Takes an epoch's training loss and returns the model's validation score; higher is better.
@@ -29,6 +29,30 @@ class Estimate(NamedTuple):
     name: str
     value: float
     error: float = np.nan
+
+
+class Start(NamedTuple):
+    """What a model learned earlier, from which it goes on with its present training rows."""
+
+    state: Weights
+    """Extended to the present domain."""
+    free: Mapping[str, Mask]
+    """For each of its arrays, what may change. The rest was learned from more than these rows."""
+    fresh: Mask
+    """[training rows]: those that it has not learned from."""
+    effort: float
+    """The share of a full training's epochs that it may take."""
+
+    def merged(self, learned: Weights) -> Weights:
+        """`learned` where it is free, and the earlier state elsewhere."""
+
+        def merge(name: str, new: np.ndarray) -> np.ndarray:
+            if name not in self.state or self.free[name].all():
+                return new
+            old, free = self.state[name], self.free[name]
+            return np.where(free, new, old) if free.any() else old
+
+        return {name: merge(name, array) for name, array in learned.items()}
 
 
 class UnsuitableError(ValueError):
@@ -64,6 +88,9 @@ class Model(ABC):
     "student", "question" and "skill" to one vector each. It may add
     `estimates(skill_names) -> list[Estimate]`, and `statistics()` of its fit, by name. Users are
     shown its chances on each skill's questions, unless it adds `reported_mastery()` for that.
+
+    A tracer that can sum a history up adds `remember(memory, answers)`, which gives one student's
+    memory after more answers (None before any), and `predict_from(memory, asked)`.
     """
 
     Config: ClassVar[type[Any]]
@@ -114,6 +141,11 @@ class Model(ABC):
     def resume(self, state: Weights) -> None:
         """Take `state`, having been built on other students' histories, and fit what is theirs."""
         self.load(state)
+
+    def refit(self, start: Start) -> Weights:
+        """In place of `fit`, to update an earlier model. It returns the new state."""
+        self.fit(without_validation(), "cpu")
+        return start.merged(self.state())
 
     def given(self, history: Answers, students: int) -> Self | None:
         """This model with other students, where that is quicker than to build it and resume."""

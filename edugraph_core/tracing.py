@@ -9,8 +9,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from edugraph_core.data import Answers, Floats, Ids, Queries, positions
+from edugraph_core.data import Answers, Domain, Floats, Ids, Queries, positions
 from edugraph_core.protocol import require
+from edugraph_core.rates import first_rates
 from edugraph_core.sequences.steps import Steps
 from edugraph_core.training import GradientModel, TrainingConfig
 
@@ -50,9 +51,30 @@ def reads_asked(forward: Forward) -> Forward:
 
 
 class TracingModel(GradientModel):
-    """Subclasses define `forward(steps: Steps)`: logits [answers], each from earlier answers."""
+    """Subclasses define `forward(steps: Steps)`: logits [answers], each from earlier answers.
+
+    As the field does, the network neither trains on a student's first answer nor predicts it.
+    That takes the question's rate among the training students' first answers.
+    """
 
     Config = TracingConfig
+    first_typical: Tensor
+    """The mean chance of a first answer. NaN leaves first answers to the network."""
+    first_departure: Tensor
+    """[questions]."""
+
+    def __init__(self, config: Any, domain: Domain, train: Answers) -> None:
+        super().__init__(config, domain, train)
+        rates = torch.from_numpy(first_rates(domain, train))
+        self.register_buffer("first_typical", rates.mean(0, keepdim=True))
+        self.register_buffer("first_departure", rates - rates.mean())
+
+    def with_first_answers(self, chances: Floats, asked: Queries) -> Floats:
+        first = np.flatnonzero(asked.seen == 0)
+        if len(first) and not self.first_typical.isnan():
+            rates = (self.first_typical + self.first_departure).clamp(1e-3, 1 - 1e-3)
+            chances[first] = rates.cpu().numpy()[asked.question[first]]
+        return chances
 
     def batches(self) -> Iterator[tuple[Steps, Tensor]]:
         train = self.train_answers
@@ -78,7 +100,7 @@ class TracingModel(GradientModel):
         for chosen in self._groups(length):
             steps = Steps(self.domain, answers, start[chosen], length[chosen])
             chances[steps.row] = self(steps).sigmoid().cpu().numpy()
-        return chances
+        return self.with_first_answers(chances, Queries.of(answers))
 
     @torch.no_grad()
     def predict_ahead(self, history: Answers, asked: Queries) -> Floats:
@@ -98,7 +120,7 @@ class TracingModel(GradientModel):
             rows = by_step[place[slot[by_step]] >= 0]
             steps.ask(place[slot[rows]], asked.seen[rows], asked.question[rows])
             chances[rows] = self(steps).sigmoid().cpu().numpy()
-        return chances
+        return self.with_first_answers(chances, asked)
 
     def _groups(self, length: Ids) -> list[Ids]:
         """Histories of like length, a batch of them at a time."""

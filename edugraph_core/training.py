@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, ClassVar
@@ -16,7 +16,15 @@ from torch.optim.adam import adam
 
 from edugraph_core.axes import Axes, student_axes
 from edugraph_core.data import Answers, Domain
-from edugraph_core.protocol import PRIOR, Model, UnsuitableError, Validate, Weights, require
+from edugraph_core.protocol import (
+    PRIOR,
+    Model,
+    Start,
+    UnsuitableError,
+    Validate,
+    Weights,
+    require,
+)
 from edugraph_core.seeding import built
 from edugraph_core.students import STEPS, fit_own, prior
 
@@ -96,6 +104,26 @@ class GradientModel(nn.Module, Model):
                 break
         self.load(best_weights)
 
+    def refit(self, start: Start) -> Weights:
+        """A few more epochs from the earlier weights. Students' own parameters need them all."""
+        parameters = dict(self.named_parameters())
+        earlier = {name: start.state[name] for name in parameters.keys() & start.state.keys()}
+        self.load(start.merged(self.weights()) | earlier)
+        held = []
+        for name, values in earlier.items():
+            if not start.free[name].any():
+                parameters[name].requires_grad_(False)
+            elif not start.free[name].all():
+                held.append((parameters[name], *map(torch.tensor, (start.free[name], values))))
+        if any(parameter.requires_grad for parameter in parameters.values()):
+            trainer = Trainer(self, held)
+            for _ in range(
+                math.ceil(self.config.epochs * (1 if self.students_own else start.effort))
+            ):
+                if not math.isfinite(trainer.epoch()):
+                    raise FloatingPointError("training diverged")
+        return start.merged(self.state())
+
     def weights(self) -> Weights:
         tensors = {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
         return tensors | {COUNTED + name: array for name, array in self.counted.items()}
@@ -146,8 +174,11 @@ class Trainer:
     bookkeeping of `.grad` and `torch.optim.Adam` would take longer than the arithmetic.
     """
 
-    def __init__(self, model: GradientModel) -> None:
-        self.model = model
+    def __init__(
+        self, model: GradientModel, held: Sequence[tuple[Tensor, Tensor, Tensor]] = ()
+    ) -> None:
+        """`held` has parameters, where each is free to change, and its values elsewhere."""
+        self.model, self.held = model, held
         self.parameters: list[Tensor] = [p for p in model.parameters() if p.requires_grad]
         self.means = [torch.zeros_like(p) for p in self.parameters]
         self.squares = [torch.zeros_like(p) for p in self.parameters]
@@ -174,5 +205,7 @@ class Trainer:
                 fused=True, amsgrad=False, beta1=0.9, beta2=0.999, eps=1e-8, maximize=False,
                 lr=config.lr, weight_decay=config.weight_decay,
             )  # fmt: skip
+            for parameter, free, values in self.held:
+                torch.where(free, parameter, values, out=parameter)
             self.model.after_step()
         return loss.detach()

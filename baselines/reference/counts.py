@@ -12,7 +12,6 @@ from edugraph_core.linear.matrices import sparse_matrix
 from edugraph_core.protocol import Weights
 from edugraph_core.sequences.history import Earlier
 
-
 KINDS = OVERALL, QUESTION, SKILL = range(3)
 
 

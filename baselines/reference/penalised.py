@@ -2,6 +2,7 @@
 
 import warnings
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -13,8 +14,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
-from edugraph_core.data import Answers, Domain, Floats
-from edugraph_core.protocol import Model, Validate, Weights, require
+from edugraph_core.data import Answers, Domain, Floats, Mask
+from edugraph_core.protocol import Model, Start, Validate, Weights, require
 from edugraph_core.skill_graphs import skill_matrix
 
 Blocks = dict[str, sparse.csr_array]
@@ -91,22 +92,38 @@ class PenalisedLogistic(Model):
     def resume(self, state: Weights) -> None:
         """The students' weights minimise the same loss as in training, with all others fixed."""
         self.load(state)
-        if not self.students_own:
-            return
-        shared, correct = self.features(self.train), self.train.correct
-        own = {name: shared.pop(name) for name in self.students_own}
-        offset, widths, design = self.logits(shared), _widths(own), self.design(own)
+        if self.students_own:
+            self._minimise(state, dict.fromkeys(state, np.array(False)), tolerance=1e-7)
 
-        def loss(weights: Floats) -> tuple[float, Floats]:
-            logits = offset + design @ weights
-            value = np.logaddexp(0, logits).sum() - logits @ correct + weights @ weights / 2
-            return value, (expit(logits) - correct) @ design + weights
+    def refit(self, start: Start) -> Weights:
+        self.load(start.merged(self.sample_state()))
+        self._minimise(start.state, start.free, tolerance=0.1)
+        return self.state()
 
-        precise = {"ftol": 0, "gtol": 1e-7}
-        best = minimize(
-            loss, np.zeros(design.shape[1]), jac=True, method="L-BFGS-B", options=precise
-        )
-        self.load(state | _by_block(best.x, widths))
+    def _minimise(self, state: Weights, free: Mapping[str, Mask], tolerance: float) -> None:
+        """From `state`, over its `free` weights and over those that it lacks."""
+        blocks, correct = self.features(self.train), self.train.correct
+        widths = _widths(blocks) | {"intercept": 1}
+        design = sparse.hstack([self.design(blocks), np.ones((len(correct), 1))], format="csr")
+        weights = np.concatenate([state.get(name, np.zeros(n)) for name, n in widths.items()])
+        moves = np.concatenate([np.broadcast_to(free.get(k, True), n) for k, n in widths.items()])
+        penalty = (np.arange(len(weights)) < len(weights) - 1)[moves]
+        offset, design = design @ (weights * ~moves), design[:, moves]
+        # In units of its own curvature, a rare question's weight converges as soon as any.
+        scale = (design.power(2).sum(0) / 4 + 1) ** -0.5
+
+        def loss(scaled: Floats) -> tuple[float, Floats]:
+            own = scaled * scale
+            logits, pull = offset + design @ own, own * penalty
+            value = np.logaddexp(0, logits).sum() - logits @ correct + pull @ own / 2
+            return value, ((expit(logits) - correct) @ design + pull) * scale
+
+        if moves.any():
+            options = {"ftol": 0, "gtol": tolerance}
+            first = weights[moves] / scale
+            best = minimize(loss, first, jac=True, method="L-BFGS-B", options=options)
+            weights[moves] = best.x * scale
+        self.fitted = _by_block(weights, widths)
 
 
 def _widths(blocks: Blocks) -> dict[str, int]:

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-import numpy as np
 from sklearn.metrics import log_loss
 
 from edugraph_core.axes import QUESTIONS, Axes
 from edugraph_core.data import Answers, Domain, Floats
 from edugraph_core.protocol import LogRange, Model, SearchSpace, Validate, Weights, require
-from edugraph_core.skill_graphs import skill_matrix
+from edugraph_core.rates import question_rates
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,13 +31,8 @@ class QuestionMean(Model):
         self.smoothing, self.domain, self.train = config.smoothing, domain, train
 
     def fit(self, validate: Validate, device: str) -> None:
-        train, skills = self.train, skill_matrix(self.domain)
-        right = np.bincount(train.question, train.correct, self.domain.questions)
-        count = np.bincount(train.question, minlength=self.domain.questions)
-        overall = (right.sum() + 1) / (count.sum() + 2)
-        of_skill = (right @ skills + self.smoothing * overall) / (count @ skills + self.smoothing)
-        prior = skills @ of_skill / skills.sum(1)
-        self.rate = (right + self.smoothing * prior) / (count + self.smoothing)
+        train = self.train
+        self.rate = question_rates(self.domain, train, self.smoothing)
         validate(log_loss(train.correct, self.predict(train)))
 
     def predict(self, answers: Answers) -> Floats:

@@ -11,13 +11,14 @@ from sklearn.metrics import log_loss
 
 from baselines.tracing.bkt_em import MOST_NOISE, expected_counts, known_after
 from edugraph_core.axes import SKILLS, Axes
-from edugraph_core.data import Answers, Domain, Floats, Ids, Queries, positions
-from edugraph_core.protocol import Model, SearchSpace, Validate, Weights, require
+from edugraph_core.data import Answers, Domain, Floats, Ids, Mask, Queries, positions
+from edugraph_core.protocol import Model, SearchSpace, Start, Validate, Weights, require
 from edugraph_core.sequences.history import Earlier
 
+NAMES = "prior", "learn", "forget", "guess", "slip"
 TYPICAL = np.array([0.5, 0.1, 0.02, 0.25, 0.1])
-"""Prior, learn, forget, guess and slip. Each estimate counts one more opportunity at this rate, so
-none is 0 or 1, and a skill without answers gets these."""
+"""Each estimate counts one more opportunity at this rate, so none is 0 or 1, and a skill without
+answers gets these."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +38,7 @@ class BKT(Model):
 
     Config = BKTConfig
     axes: ClassVar[Axes] = {"parameters": (SKILLS, None)}
-    search_space: ClassVar[SearchSpace] = {"forgets": (False, True)}
+    search_space: ClassVar[SearchSpace] = {"starts": (4, 8, 16)}
 
     def __init__(self, config: BKTConfig, domain: Domain, train: Answers) -> None:
         self.config, self.domain, self.train = config, domain, train
@@ -46,15 +47,27 @@ class BKT(Model):
         """[skills, 5]."""
 
     def fit(self, validate: Validate, device: str) -> None:
+        self.fit_skills(np.ones(self.domain.skills, bool))
+        validate(log_loss(self.train.correct, self.predict(self.train)))
+
+    def refit(self, start: Start) -> Weights:
+        """Skills are independent, so only those with fresh answers are fitted again."""
+        skill = self.domain.skills_of(self.train.question[start.fresh])[1]
+        self.parameters = start.state["parameters"].copy()
+        self.fit_skills(
+            start.free["parameters"][:, 0] & np.isin(np.arange(self.domain.skills), skill)
+        )
+        return self.state()
+
+    def fit_skills(self, chosen: Mask) -> None:
         row, skill = self.domain.skills_of(self.train.question)
         order = np.argsort(skill, kind="stable")
         row, edges = row[order], np.searchsorted(skill[order], np.arange(self.domain.skills + 1))
         self.converged = True
         for k, (first, end) in enumerate(pairwise(edges)):
-            if end > first:
+            if chosen[k] and end > first:
                 self.parameters[k], converged = self.fit_skill(self.train[row[first:end]])
                 self.converged &= converged
-        validate(log_loss(self.train.correct, self.predict(self.train)))
 
     def fit_skill(self, answers: Answers) -> tuple[Floats, bool]:
         """The likeliest of EM's starts, and whether it converged. Equal chains are taken once."""
@@ -86,17 +99,44 @@ class BKT(Model):
         return self.predict_ahead(answers, Queries.of(answers))
 
     def predict_ahead(self, history: Answers, asked: Queries) -> Floats:
-        skills = self.domain.skills
-        row, cell = self.domain.cells_of(history)
         owner, skill = self.domain.skills_of(asked.question)
-        at = asked.student[owner] * skills + skill, asked.seen[owner]
-        earlier = Earlier(cell, positions(history.student)[row], at)
+        known = self.known(history, asked.student[owner], asked.seen[owner], skill)
+        return self._chances(known, owner, skill)
+
+    def known(self, history: Answers, student: Ids, seen: Ids, skill: Ids) -> Floats:
+        """The chance that each student knows a skill, after `seen` of their answers."""
+        skills, (row, cell) = self.domain.skills, self.domain.cells_of(history)
+        earlier = Earlier(cell, positions(history.student)[row], (student * skills + skill, seen))
         cell, correct = cell[earlier.order], history.correct[row[earlier.order]]
         start = _starts(cell)
         after = known_after(start, correct, self.parameters[cell[start[:-1]] % skills])
-        own = self.parameters[skill].T
-        known = np.where(earlier.end > earlier.start, np.append(0, after)[earlier.end], own[0])
-        return np.bincount(owner, _chance(known, own)) / np.bincount(owner)
+        prior = self.parameters[skill, 0]
+        return np.where(earlier.end > earlier.start, np.append(0, after)[earlier.end], prior)
+
+    def remember(self, memory: dict[int, float] | None, answers: Answers) -> dict[int, float]:
+        """The chance that each skill with answers is known."""
+        memory, (row, skill) = memory or {}, self.domain.skills_of(answers.question)
+        order = np.argsort(skill, kind="stable")
+        start = _starts(skill[order])
+        skills = skill[order][start[:-1]]
+        parameters = self.parameters[skills]
+        parameters[:, 0] = self._recalled(memory, skills)
+        after = known_after(start, answers.correct[row[order]], parameters)
+        memory.update(zip(skills.tolist(), after[start[1:] - 1], strict=True))
+        return memory
+
+    def predict_from(self, memory: dict[int, float], asked: Queries) -> Floats:
+        owner, skill = self.domain.skills_of(asked.question)
+        return self._chances(self._recalled(memory, skill), owner, skill)
+
+    def _recalled(self, memory: dict[int, float], skill: Ids) -> Floats:
+        return np.array([memory.get(k, self.parameters[k, 0]) for k in skill.tolist()])
+
+    def _chances(self, known: Floats, owner: Ids, skill: Ids) -> Floats:
+        return np.bincount(owner, _chance(known, self.parameters[skill].T)) / np.bincount(owner)
+
+    def skill_parameters(self) -> dict[str, Floats]:
+        return dict(zip(NAMES, self.parameters.T, strict=True))
 
     def weights(self) -> Weights:
         return {"parameters": self.parameters}

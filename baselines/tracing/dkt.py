@@ -2,16 +2,20 @@
 
 from typing import ClassVar
 
+import torch
 from torch import Tensor, nn
 
-from edugraph_core.data import Answers, Domain
+from edugraph_core.data import Answers, Domain, Floats, Ids, Queries
 from edugraph_core.layers.dense import take
 from edugraph_core.layers.heads import logit_of_mean
+from edugraph_core.layers.means import mean_by
 from edugraph_core.protocol import LogRange, SearchSpace
 from edugraph_core.sequences.recurrent import states_before
 from edugraph_core.sequences.skill_means import embedded
 from edugraph_core.sequences.steps import Steps
 from edugraph_core.tracing import TracingConfig, TracingModel, reads_asked
+
+LSTMState = tuple[Tensor, Tensor]
 
 
 class DKT(TracingModel):
@@ -42,7 +46,22 @@ class DKT(TracingModel):
     @reads_asked
     def forward(self, steps: Steps) -> Tensor:
         asked = steps.asked
-        beside, skill = self.tensor(asked.beside[asked.link_answer]), self.tensor(asked.link_skill)
-        states = take(self.states(steps), beside)  # [asked links, width]
-        logits = (states * take(self.output.weight, skill)).sum(1) + take(self.output.bias, skill)
-        return logit_of_mean(logits, self.tensor(asked.link_answer), len(asked))
+        states = take(self.states(steps), self.tensor(asked.beside[asked.link_answer]))
+        return self.logits(states, asked.link_answer, asked.link_skill, len(asked))
+
+    def logits(self, states: Tensor, owner: Ids, skill: Ids, questions: int) -> Tensor:
+        """[questions], from a state for each of their skills or one for all."""
+        weight, bias = (take(x, self.tensor(skill)) for x in (self.output.weight, self.output.bias))
+        return logit_of_mean((states * weight).sum(1) + bias, self.tensor(owner), questions)
+
+    @torch.inference_mode()
+    def remember(self, memory: LSTMState | None, answers: Answers) -> LSTMState:
+        row, skill = self.domain.skills_of(answers.question)
+        outcome = self.tensor(2 * skill + answers.correct[row].astype(int))
+        inputs = mean_by(take(self.outcomes.weight, outcome), self.tensor(row), len(answers))
+        return self.lstm(inputs, memory)[1]
+
+    @torch.inference_mode()
+    def predict_from(self, memory: LSTMState, asked: Queries) -> Floats:
+        links = self.domain.skills_of(asked.question)
+        return self.logits(memory[0], *links, len(asked.question)).sigmoid().numpy()

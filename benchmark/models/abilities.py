@@ -23,7 +23,7 @@ def restoring_fault(model: Model, restored: Predictor, train: Answers) -> str:
     Some students return under other numbers, together and alone. A model with parameters for each
     student fits those afresh, so only another kind must also predict as it did when trained.
     """
-    students = np.unique(train.student)[::-1][:STUDENTS]
+    students = np.unique(train.student)[-STUDENTS:]
     seen = np.bincount(train.student)[students]
     seen = seen.clip(max=LONGEST) if restored.tracing else seen
     question = train.question[np.linspace(0, len(train) - 1, len(students)).astype(int)]

@@ -152,7 +152,7 @@ MODELS: dict[str, Entry] = {
     "kancd": _standard("KaNCD", "neural.kancd:KaNCD", mastery=True),
     "kscd": _standard("KSCD", "neural.kscd:KSCD", mastery=True),
     "orcdf": _standard("ORCDF", "graph.orcdf:ORCDF", mastery=True, new_students=False),
-    "bkt": _standard("BKT", "tracing.bkt:BKT"),
+    "bkt": _standard("BKT", "tracing.bkt:BKT", settings={"forgets": False}),
     "pfa": _standard("PFA", "tracing.pfa:PFA"),
     "best-lr": _standard("Best-LR", "tracing.best_lr:BestLR"),
     "das3h": _standard("DAS3H", "tracing.das3h:DAS3H", needs_timestamps=True),

@@ -15,7 +15,7 @@ from edugraph_core.skill_graphs import skill_matrix
 
 ABSENT_PARTS = {
     "gcdm-plus": {"averaged": 0.0, "together_std": 0.0},
-    "gckt-plus": {"averaged": 0.0, "rank": 0},
+    "gckt-plus": {"rank": 0},
 }
 """A model that was saved before it had one of these settings lacks that part."""
 
@@ -34,6 +34,10 @@ def upgraded(
     described["settings"] = ABSENT_PARTS.get(model, {}) | described["settings"]
     if model == "gcdm-plus":
         state = {re.sub(r"^(\w+_)?ease$", r"\1intercept", name): x for name, x in state.items()}
+    if model == "gckt-plus":
+        entry = replace(entry, target="benchmark.serving.lstm_gckt_plus:LSTMGCKTPlus")
+    if entry.kind == "tracing":
+        state = state | _absent_arrays(entry.model_class(), len(described["questions"]))
     if described.pop("mastery", "") == "typical question":
         entry = replace(entry, target=_on_typical_questions(entry, len(described["questions"])))
     return described, state, entry
@@ -53,6 +57,13 @@ def _from_stored_posterior(state: Weights) -> Weights:
         "retry": np.zeros(1),
         "trained": np.array([questions]),
     }
+
+
+def _absent_arrays(kind: type, questions: int) -> Weights:
+    """A network predicted first answers itself, and a regression took counts of any size."""
+    if hasattr(kind, "with_first_answers"):
+        return {"first_typical": np.array([np.nan]), "first_departure": np.zeros(questions)}
+    return {"most": np.full(3, np.inf)} if hasattr(kind, "blocks") else {}
 
 
 def _from_format_1(described: dict[str, Any]) -> dict[str, Any]:

@@ -11,8 +11,8 @@ from benchmark.models import registry
 from benchmark.models.settings import full_settings, model_class
 from benchmark.runs.fitting import fit_and_predict
 from benchmark.runs.spec import RunSpec
-from edugraph_core.data import Answers
-from edugraph_core.tracing import TracingModel
+from edugraph_core.data import Answers, positions
+from edugraph_core.training import GradientModel
 
 from support.graphs import random_data, scrambled, seeds
 
@@ -22,7 +22,7 @@ TRACING = [name for name, entry in registry.MODELS.items() if entry.kind == "tra
 def built(name, domain, answers):
     kind = model_class(name)
     model = kind(kind.Config(**registry.entry(name).settings), domain, answers)
-    if isinstance(model, TracingModel):
+    if isinstance(model, GradientModel):
         return scrambled(model, 0)
     model.fit(lambda loss: 0, "cpu")
     return model
@@ -40,7 +40,22 @@ def test_an_answer_and_its_time_reach_only_that_students_later_predictions(name,
         seconds=np.where(here, 900, answers.seconds),
     )
     later = (np.cumsum(here) - here > 0) & (answers.student == answers.student[here])
+    changed = replace(changed, timestamp=answers.timestamp + 1e6 * later)
     assert model.predict(changed)[~later] == pytest.approx(model.predict(answers)[~later], abs=1e-6)
+
+
+@pytest.mark.parametrize("name", ["das3h", "boosted", "gckt-plus"])
+def test_a_timestamp_taken_at_submission_does_not_give_away_the_answers_duration(name):
+    """Wrong answers take four minutes, and right ones ten seconds."""
+    log = simulate(60, 20, 4, 40).log
+
+    def stamped(correct):
+        return replace(log.answers, timestamp=np.cumsum(np.where(correct, 10.0, 240)))
+
+    model = built(name, log.domain, stamped(log.answers.correct))
+    last = positions(log.answers.student) == 39
+    quick, slow = (stamped(np.where(last, right, log.answers.correct)) for right in (1, 0))
+    assert model.predict(quick) == pytest.approx(model.predict(slow), abs=1e-6)
 
 
 @pytest.mark.parametrize("name", TRACING)

@@ -1,5 +1,7 @@
 """Small random data, and the comparison of two ways to compute one function."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from hypothesis import strategies as st
@@ -11,7 +13,10 @@ seeds = st.integers(0, 10_000)
 
 
 def random_data(seed, ordered=True):
-    """Repeated answers and several skills a question. The last node of each kind is isolated."""
+    """Repeated answers and several skills a question. The last node of each kind is isolated.
+
+    Some timestamps are unknown, equal or out of order.
+    """
     rng = np.random.default_rng(seed)
     students, questions, skills = rng.integers(3, 8, 3).tolist()
     links = rng.random((questions, skills)) < 0.3
@@ -24,6 +29,9 @@ def random_data(seed, ordered=True):
         rng.integers(2, size=size).astype(np.float32),
         rng.uniform(1, 60, size).astype(np.float32),
     )
+    pauses = rng.choice([-40, 0, 25, 280, 2e3, 5e4, 4e5, 2e6], size)
+    timestamp = np.where(rng.random(size) < 0.1, np.nan, 1.7e9 + np.cumsum(pauses))
+    answers = replace(answers, timestamp=timestamp)
     return Domain(students, questions, skills, *np.nonzero(links), ordered), answers
 
 

@@ -105,3 +105,14 @@ def gckt(model, answers):
         return model.output(h[k])[0] + model.bias[k]  # Eq. 8
 
     return trace(model, answers, no_states(model), read, update)
+
+
+def moments(answers, pace=0):
+    """For each of one student's answers: when it counts as asked, and when it was given."""
+    elapsed, latest = -pace, None
+    for stamp in answers.timestamp:
+        pause = None if latest is None or np.isnan(stamp) else max(0, stamp - latest)
+        asked = max(0, elapsed) + (pause if pause and pause >= 300 else 0)
+        elapsed += pace if pause is None else pause
+        latest = latest if np.isnan(stamp) else max(stamp, latest or stamp)
+        yield asked, elapsed

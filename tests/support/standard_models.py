@@ -8,7 +8,7 @@ import torch
 from torch.nn.functional import binary_cross_entropy, layer_norm, softplus
 
 from support.per_edge import monotone_head, q_matrix
-from support.per_step import skills_of
+from support.per_step import moments, skills_of
 
 
 def histories(model, answers):
@@ -195,6 +195,27 @@ def best_lr(model, answers):
                 )
                 counts = len(same), sum(same), len(every), sum(every)
                 logit += w["question"][question] + w["history"] @ np.log1p(counts)
+            yield 1 / (1 + math.exp(-logit))
+
+
+def das3h(model, answers):
+    w = {
+        name: x * model.std.get(name.partition("/")[0] + "_std", 1)
+        for name, x in model.fitted.items()
+    }
+    days = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30, "ever": math.inf}
+    for student, history in zip(np.unique(answers.student), histories(model, answers), strict=True):
+        asked, given = zip(*moments(answers[answers.student == student]), strict=True)
+        for t, (question, skills, _) in enumerate(history):
+            logit = w["intercept"][0] + w["question"][question] + w["skill"][skills].sum()
+            for k, (name, length) in itertools.product(skills, days.items()):
+                past = [
+                    y
+                    for (_, others, y), then in zip(history[:t], given, strict=False)
+                    if k in others and asked[t] - then < length * 86_400
+                ]
+                logit += w[f"skill_history/attempts/{name}"][k] * math.log(1 + len(past))
+                logit += w[f"skill_history/successes/{name}"][k] * math.log(1 + sum(past))
             yield 1 / (1 + math.exp(-logit))
 
 

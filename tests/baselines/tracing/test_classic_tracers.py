@@ -7,8 +7,9 @@ from hypothesis import given
 from baselines.tracing.best_lr import BestLR
 from baselines.tracing.bkt import BKT, BKTConfig
 from baselines.tracing.bkt_em import expected_counts
+from baselines.tracing.das3h import DAS3H
 from baselines.tracing.pfa import PFA
-from edugraph_core.data import Answers, Domain, Queries, positions
+from edugraph_core.data import Answers, Domain, Queries
 from edugraph_core.protocol import without_validation
 
 from support import standard_models
@@ -16,12 +17,11 @@ from support.graphs import random_data, seeds
 
 
 def assert_predicts(model, answers, literal):
-    asked = Queries(answers.student, positions(answers.student), answers.question)
-    for chance in (model.predict(answers), model.predict_ahead(answers, asked)):
+    for chance in (model.predict(answers), model.predict_ahead(answers, Queries.of(answers))):
         assert chance == pytest.approx(literal)
 
 
-@pytest.mark.parametrize("regression", [PFA, BestLR])
+@pytest.mark.parametrize("regression", [PFA, BestLR, DAS3H])
 @given(seed=seeds)
 def test_a_regression_equals_its_equation(regression, seed):
     domain, answers = random_data(seed)
@@ -31,8 +31,9 @@ def test_a_regression_equals_its_equation(regression, seed):
     )
     widths = {name: block.shape[1] for name, block in model.features(answers).items()}
     model.load({name: rng.normal(size=n) for name, n in (widths | {"intercept": 1}).items()})
-    assert ("question" in widths) == (regression is BestLR)
-    assert_predicts(model, answers, list(standard_models.best_lr(model, answers)))
+    assert ("question" in widths) == (regression is not PFA)
+    literal = standard_models.das3h if regression is DAS3H else standard_models.best_lr
+    assert_predicts(model, answers, list(literal(model, answers)))
 
 
 @given(seeds)

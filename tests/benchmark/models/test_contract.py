@@ -14,6 +14,8 @@ from edugraph_core.protocol import Estimate
 
 from support.files import answer_table, save
 
+ORDER = {"timestamp": "order"}
+
 
 @pytest.mark.parametrize("model", list(registry.MODELS))
 def test_every_model_keeps_the_contract(model):
@@ -28,6 +30,11 @@ class Peeks(HistoryLogistic):
 class PeeksAtTime(HistoryLogistic):
     def predict(self, answers):
         return super().predict(answers) * (1 - 0.01 * (answers.seconds > 60))
+
+
+class PeeksAtTheNextTimestamp(HistoryLogistic):
+    def predict(self, answers):
+        return super().predict(answers) * (1 - 0.01 * (np.diff(answers.timestamp, append=0) > 1e6))
 
 
 class Unseeded(Rasch):
@@ -118,6 +125,7 @@ BROKEN = [
     (Peeks, "test answers stay hidden"),
     (PeeksAtTime, "test answers stay hidden"),
     (PeeksInDiagnosis, "test answers stay hidden"),
+    (PeeksAtTheNextTimestamp, "later timestamps stay hidden"),
     (Peeks, "learns nothing from coin flips"),
     (Unseeded, "same seed same numbers"),
     (NormalisesByBatch, "batches do not matter"),
@@ -154,3 +162,5 @@ def test_what_a_model_declares_is_listed_and_asked_for_before_training(cli):
     assert re.search(r"timed +diagnosis +plug-in +yes +yes\n", cli("list").out)
     data = save(answer_table().drop(columns="seconds"))
     assert "needs response times" in cli("run timed", data, code=2).err
+    data = save(answer_table().assign(timestamp=range(len(answer_table()))).rename(columns=ORDER))
+    assert "needs timestamps" in cli("run das3h", data, code=2).err

@@ -75,9 +75,14 @@ def test_every_model_is_fitted_saved_restored_and_asked(name, cli):
     assert "cannot be saved" in cli(f"fit {name} nothing.csv --out kept", code=2).err
     model = fitted(name)
     assert model.predict(QUERIES).shape == (9,)
-    for refused in (lambda: model.save("kept"), lambda: model.observe(HISTORY)):
-        with pytest.raises(UserError, match="cannot meet new students"):
-            refused()
+    with pytest.raises(UserError, match="cannot be saved"):
+        model.save("kept")
+    if registry.entry(name).new_students:
+        model.observe(HISTORY.assign(student="other", question="new"))
+        assert model.mastery(["other"])["mastery"].between(0, 1).all()
+        return
+    with pytest.raises(UserError, match="cannot meet new students"):
+        model.observe(HISTORY)
 
 
 def test_plug_ins_are_kept_without_a_line_for_it():
