@@ -12,52 +12,57 @@ from edugraph_core.linear.matrices import sparse_matrix
 from edugraph_core.protocol import Weights
 from edugraph_core.sequences.history import Earlier
 
-KINDS = OVERALL, QUESTION, SKILL = range(3)
+OVERALL, QUESTION, SKILL = range(3)
+ALL = slice(None)
+Topics = tuple[Ids | slice, Ids | int]
+"""Some rows, and the topic that each counts toward."""
 
 
 class Counts:
-    """Right and wrong answers before each of `asked`.
+    """Right and wrong answers before each of `asked`, or before each answer itself.
 
     Beyond `most` answers of a kind, both counts shrink in proportion until they add up to it.
     """
 
-    def __init__(self, domain: Domain, answers: Answers, asked: Queries, most: Floats) -> None:
-        self.domain, self.answers, self.asked, self.most = domain, answers, asked, most
-        self.question = asked.question
+    def __init__(
+        self, domain: Domain, answers: Answers, most: Floats, asked: Queries | None = None
+    ) -> None:
+        self.domain, self.answers, self.most, self.is_own = domain, answers, most, asked is None
+        self.asked = asked or Queries.of(answers)
+        self.question = self.asked.question
         self.link_question, self.link_skill = domain.skills_of(self.question)
         self.place = positions(answers.student)
         self.outcomes = np.stack([answers.correct, 1 - answers.correct], axis=1)
 
     def _among(
-        self, row: Ids | slice, topic: Ids | int, asked: Queries, wanted: Ids | int
+        self, kind: int, given: Topics, wanted: Topics, skipped: Ids | None = None
     ) -> Floats:
-        """Over the student's answers on the `wanted` topic. Each of `row` has one `topic`."""
+        """Over the student's answers on the same topic, without their first `skipped` of all."""
+        (row, topic), (query, wanted_topic) = given, wanted
         topics = max(self.domain.questions, self.domain.skills)
-        group = self.answers.student[row] * topics + topic
-        at = asked.student * topics + wanted, asked.seen
-        return Earlier(group, self.place[row], at).sums(self.outcomes[row])
-
-    def _capped(self, counts: Floats, kind: int) -> Floats:
-        return counts / (counts.sum(1, keepdims=True) / self.most[kind]).clip(min=1)
+        group, outcomes = self.answers.student[row] * topics + topic, self.outcomes[row]
+        student, seen = self.asked.student[query] * topics + wanted_topic, self.asked.seen[query]
+        counts = Earlier(group, self.place[row], None if self.is_own else (student, seen)).sums(
+            outcomes
+        )
+        if skipped is not None:
+            older = student, np.minimum(skipped[query], seen)
+            counts -= Earlier(group, self.place[row], older).sums(outcomes)
+        counts /= ((counts[:, :1] + counts[:, 1:]) / self.most[kind]).clip(min=1)
+        return counts
 
     def overall(self) -> Floats:
         """[questions, 2]."""
-        return self._capped(self._among(slice(None), 0, self.asked, 0), OVERALL)
+        return self._among(OVERALL, (ALL, 0), (ALL, 0))
 
     def on_question(self) -> Floats:
         """[questions, 2]."""
-        counts = self._among(slice(None), self.answers.question, self.asked, self.question)
-        return self._capped(counts, QUESTION)
+        return self._among(QUESTION, (ALL, self.answers.question), (ALL, self.question))
 
     def on_skill(self, skipped: Ids | None = None) -> Floats:
-        """[links, 2]: a link is one skill of one question. `skipped` first answers do not count."""
-        links, asked = self.domain.skills_of(self.answers.question), self.asked
-        asked = asked.take(self.link_question)
-        counts = self._among(*links, asked, self.link_skill)
-        if skipped is not None:
-            older = asked._replace(seen=np.minimum(skipped[self.link_question], asked.seen))
-            counts -= self._among(*links, older, self.link_skill)
-        return self._capped(counts, SKILL)
+        """[links, 2]: a link is one skill of one question."""
+        links = self.domain.skills_of(self.answers.question)
+        return self._among(SKILL, links, (self.link_question, self.link_skill), skipped)
 
     def by_skill(self, of_links: Floats, *, mean: bool = False) -> list[sparse.csr_array]:
         """Each column of `of_links` as [questions, skills]; with `mean`, shared among them."""
@@ -81,17 +86,17 @@ class CountsLogistic(PenalisedLogistic):
             domain.cells_of(train)[1],
         )
         self.most = np.array([np.unique_counts(group).counts.max() for group in groups], float)
-        """For each of `KINDS`, the most answers of one training student."""
+        """The most answers of one training student: overall, to a question and on a skill."""
 
     @abstractmethod
     def blocks(self, counts: Counts) -> Blocks:
         """The features of the questions that `counts` is about."""
 
     def features(self, answers: Answers) -> Blocks:
-        return self.blocks(Counts(self.domain, answers, Queries.of(answers), self.most))
+        return self.blocks(Counts(self.domain, answers, self.most))
 
     def predict_ahead(self, history: Answers, asked: Queries) -> Floats:
-        return expit(self.logits(self.blocks(Counts(self.domain, history, asked, self.most))))
+        return expit(self.logits(self.blocks(Counts(self.domain, history, self.most, asked))))
 
     def weights(self) -> Weights:
         return super().weights() | {"most": self.most}
