@@ -54,15 +54,15 @@ def starting_parameters(evidence: Evidence) -> Parameters:
     )
 
 
-def estimate(evidence: Evidence, config: BifactorConfig) -> tuple[Parameters, bool]:
-    """The parameters, and whether they converged."""
+def estimate(evidence: Evidence, config: BifactorConfig) -> tuple[Parameters, Floats, bool]:
+    """The parameters, the chance that they give each link, and whether they converged."""
     model, posterior = starting_parameters(evidence), Posterior(evidence)
     usual, before = UsualIntercepts(evidence.domain), posterior.refresh(model).chance
     answered = evidence.by_question.sum(evidence.share) > 0
     for iteration in range(config.iterations):
         residuals = posterior.residuals(model)
         if iteration and np.mean((residuals.chance - before) ** 2) < config.tolerance**2:
-            return model, True
+            return model, residuals.chance, True
         before = residuals.chance
         update_questions(model, evidence, residuals, usual(model.intercept, answered), config)
         model.slope = (model.slope / model.slope.mean()).clip(0.2, 3)
@@ -70,7 +70,7 @@ def estimate(evidence: Evidence, config: BifactorConfig) -> tuple[Parameters, bo
         _update_skew(model, posterior, residuals, iteration)
         posterior.refresh(model)
         _update_skills(model, posterior)
-    return model, False
+    return model, before, False
 
 
 class UsualIntercepts:

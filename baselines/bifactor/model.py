@@ -37,11 +37,10 @@ class Bifactor(Model):
         self.config, self.domain, self.train = config, domain, train
 
     def fit(self, validate: Validate, device: str) -> None:
-        self.parameters, self.converged = estimate(self.evidence, self.config)
+        self.parameters, chance, self.converged = estimate(self.evidence, self.config)
         self.trained = self.domain.questions
         """How many questions it was trained on. Any others come after them."""
-        credit, chance = self.evidence.credit, self.posterior.residuals(self.parameters).chance
-        chance = chance.clip(1e-6, 1 - 1e-6)
+        credit, chance = self.evidence.credit, chance.clip(1e-6, 1 - 1e-6)
         validate(-float(np.mean(xlogy(credit, chance) + xlogy(1 - credit, 1 - chance))))
 
     def weights(self) -> Weights:

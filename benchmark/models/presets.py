@@ -1,6 +1,7 @@
 """Presets: the user's own tuning results, and those that ship with the package."""
 
 import csv
+import glob
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -91,6 +92,10 @@ def save_preset(
     about = {"format": FORMAT, "model": model, "dataset": log.name, "split": str(split)}
     files.write(path, json.dumps(about | {"settings": settings, "trials": trials}, indent=2) + "\n")
     return path
+
+
+def was_ever_tuned(model: str) -> bool:
+    return any(files.home().glob(f"presets/{glob.escape(model)}-*.json"))
 
 
 def _own_path(model: str, log: "AnswerLog", split: "Split", seed: int) -> Path:

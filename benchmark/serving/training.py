@@ -15,6 +15,7 @@ from benchmark.data.splits import Split
 from benchmark.messages import UserError, note
 from benchmark.models import registry
 from benchmark.models.abilities import restoring_fault
+from benchmark.models.presets import was_ever_tuned
 from benchmark.models.settings import config_of, parse_model
 from benchmark.progress import working
 from benchmark.runs.fitting import Outcome, fit_and_predict, train
@@ -50,7 +51,8 @@ def fit(
 ) -> FittedModel:
     """It has observed the log, less any test rows. A log too small to split is not measured.
 
-    With `whatever_the_names`, the ids play no part in which answers are held out.
+    With `whatever_the_names`, the ids play no part in which answers are held out, unless
+    the user tunes this model: tuning has seen all but the test rows of the log's own numbering.
     """
     name, settings = parse_model(label, changes)
     (seed,) = seeds_of(Split(), [seed])
@@ -58,11 +60,11 @@ def fit(
     announce(kept)
     require_both_outcomes(kept)
     registry.entry(name).require_data(kept)
-    spec = compared(name, log, seed, settings).with_preset(preset)
     measured = log if log.part is None else replace(kept, part=None, fold=None)
-    if whatever_the_names and not spec.preset.trials:  # tuning has seen all but its own test rows
-        measured = by_content(measured)
-    if measured is not log:
+    if whatever_the_names and not was_ever_tuned(name):
+        log = measured = by_content(measured)
+    spec = compared(name, log, seed, settings).with_preset(preset)
+    if measured is not log:  # the preset is the one for the whole file, but no test row is scored
         spec = replace(compared(name, measured, seed, settings), preset=spec.preset)
     try:
         return _fit(spec, kept, origins)
@@ -173,6 +175,9 @@ def _difficulty(model: Model, log: AnswerLog, tracing: bool) -> Floats:
     most = 1 if tracing else max(20, PAIRS_AT_MOST // domain.questions)
     students = np.sort(_evenly_by_share(log.answers, min(most, domain.students)))
     row, question = np.indices((len(students), domain.questions)).reshape(2, -1)
+    seen = np.bincount(log.answers.student)[students]
+    if not tracing and (few := model.given(log.answers.prefixes(students, seen), len(students))):
+        model, students = few, np.arange(len(students))
     chance = (
         model.predict_ahead(log.answers, Queries(students[row], 0 * row, question))
         if tracing

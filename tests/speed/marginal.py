@@ -32,7 +32,9 @@ def measure(row):
         return pd.Series(
             {
                 "gain": fit() - row.loglik,
-                "ours_seconds": min(timeit.repeat(fit, timer=time.process_time, number=1, repeat=3)),
+                "ours_seconds": min(
+                    timeit.repeat(fit, timer=time.process_time, number=1, repeat=3)
+                ),
             }
         )
 
