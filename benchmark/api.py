@@ -25,11 +25,11 @@ if TYPE_CHECKING:  # these import torch
 
 __all__ = ["UserError", "compare", "diagnose", "evaluate", "fit", "load", "register", "restore"]
 
-Data: TypeAlias = str | Path | pd.DataFrame | AnswerLog
+Data: TypeAlias = str | Path | pd.DataFrame | AnswerLog | Sequence[str | Path | pd.DataFrame]
 
 
 def load(data: Data, **reading: Any) -> AnswerLog:
-    """Read a data set by name, a file or a DataFrame. `reading` has the fields of `Reading`."""
+    """Read a data set by name, or files and DataFrames. `reading` has `Reading`'s fields."""
     return load_data(data, Reading.of(reading))
 
 

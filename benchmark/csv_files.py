@@ -27,6 +27,11 @@ def csv_text(frame: pd.DataFrame) -> str:
     return guarded.to_csv(index=False, lineterminator="\n", quoting=quoting)
 
 
+def unguarded(cells: pd.Series) -> pd.Series:
+    """The text that `csv_text` was given."""
+    return cells.map(lambda cell: re.sub(f"^'{_FORMULA[1:]}", "", cell)).astype(str)
+
+
 def parse_csv(text: str) -> pd.DataFrame:
     names = dict.fromkeys(("model", "dataset", "fingerprint", "source", "error"), str)
     return pd.read_csv(io.StringIO(text), dtype=names, keep_default_na=False, na_values=[""])

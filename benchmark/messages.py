@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 last_note = 0.0
 """When standard error last had a line, by `time.monotonic`."""
@@ -16,6 +16,12 @@ def choose(name: str, valid: Collection[str], what: str) -> str:
     if name not in valid:
         raise UserError(f"unknown {what} {name!r}; choose from: {', '.join(valid)}")
     return name
+
+
+def listed(names: Iterable[str], most: int = 12) -> str:
+    names = list(names)
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def printable(text: str) -> str:

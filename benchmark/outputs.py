@@ -26,7 +26,8 @@ class Output:
 
     def check(self, names: Iterable[str], inputs: Iterable[object] = ()) -> None:
         """Refuse what `write` would, and any file that the command reads. Call it before work."""
-        read = [Path(x) for x in inputs if isinstance(x, str | Path) and os.path.isfile(x)]  # noqa: PTH113
+        given = [x for each in inputs for x in (each if isinstance(each, list) else [each])]
+        read = [Path(x) for x in given if isinstance(x, str | Path) and os.path.isfile(x)]  # noqa: PTH113
         paths = [self.folder / name for name in names]
         for path in paths:
             _require_place(path)

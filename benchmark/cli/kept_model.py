@@ -24,7 +24,7 @@ file_options = options.with_options(plugins=options.plugin_options, reading=read
 @file_options
 def fit(
     model: options.Model,
-    data: options.Data,
+    data: options.Several,
     reading: Reading,
     out: Annotated[Path, Option(help="The folder to save it in.", metavar="DIR")],
     seed: int = 0,
@@ -41,7 +41,7 @@ def fit(
     from benchmark.serving.origins import origins_of
 
     output = Output(out, overwrite, origins_of("fit", data, reading))
-    output.check(saved.FILES, [data, reading.skills])
+    output.check(saved.FILES, [data, reading.files])
     log = load_data(data, reading)
     origins = origins_of("fit", data, reading, log)
     fitted = training.fit(
@@ -98,7 +98,7 @@ def trajectory(
     from benchmark.csv_files import csv_text
 
     if picture:
-        Output(picture.parent, overwrite).check([picture.name], [answers, reading.skills])
+        Output(picture.parent, overwrite).check([picture.name], [answers, reading.files])
     model = _having_observed(folder, answers, reading)
     if student not in model.students:
         raise UserError(f"{answers} has no student {student!r}; it has {model.students[0]!r}")

@@ -85,7 +85,7 @@ def run(
     registry.entry(registry.name_in(model))
     if len(splits) > 1:
         files.protect_record(out)
-        Output(out, overwrite).check(curves.FILES, [data, reading.skills])
+        Output(out, overwrite).check(curves.FILES, [data, reading.files])
     log, chosen = load_data(data, reading), options.own_seeds(seeds)
     bases = base_specs(model, log, splits, changes=changes or (), as_is=as_is)
     with Runner("run", execution) as runner:

@@ -22,6 +22,7 @@ Command = Callable[..., None]
 
 Model = Annotated[str, Argument(help="A model; see `list`.")]
 Data = Annotated[str, Argument(help="A data set's name, or a file.")]
+Several = Annotated[list[str], Argument(help="A data set's name, or files to read as one log.")]
 AsIs = Annotated[bool, Option("--as-is", help="Keep twin students and repeated attempts.")]
 Seeds = Annotated[str, Option(help="Seeds, such as 0,1.", metavar="LIST")]
 Models = Annotated[str, Option(help="Only these models, such as irt,gcdm.", metavar="LIST")]

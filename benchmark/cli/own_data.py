@@ -49,10 +49,10 @@ def compare(
 
     files.protect_record(out)
     Output(out, overwrite).check(
-        [*FILES, *curves.FILES * (len(splits) > 1)], [*data, reading.skills]
+        [*FILES, *curves.FILES * (len(splits) > 1)], [*data, reading.files]
     )
     if predictions:
-        Output(predictions.parent, overwrite).check([predictions.name], [*data, reading.skills])
+        Output(predictions.parent, overwrite).check([predictions.name], [*data, reading.files])
         if predictions.resolve() in [(out / name).resolve() for name in FILES]:
             raise UserError(f"compare writes {predictions} too; choose another --predictions")
     any_file = any(name not in DATASETS for name in data)
@@ -82,7 +82,7 @@ def compare(
 
 @options.with_options(plugins=options.plugin_options, reading=reading_options)
 def diagnose(
-    data: options.Data,
+    data: options.Several,
     reading: Reading,
     model: Annotated[str | None, Option(help="A diagnosis model; bifactor by default.")] = None,
     load: Annotated[
@@ -101,7 +101,7 @@ def diagnose(
     from benchmark.serving.origins import origins_of
 
     output = Output(out, overwrite, origins_of("diagnose", data, reading))
-    output.check(findings.FILES, [data, reading.skills])
+    output.check(findings.FILES, [data, reading.files])
     found = command.diagnose(data, reading, model, load, new_questions)
     found.write(out, overwrite=overwrite)
     print(found)

@@ -32,7 +32,14 @@ def reading_options(
         list[str] | None, _reading("Only rows with these values.", "COLUMN=V1,V2")
     ] = None,
     ignore: Annotated[list[str] | None, _reading("A column to pass over.", "COLUMN")] = None,
-    skills: Annotated[Path | None, _reading("A Q-matrix: 0/1 columns, or pairs.", "FILE")] = None,
+    skills: Annotated[
+        list[Path] | None, _reading("A Q-matrix, or one for each file.", "FILE")
+    ] = None,
+    key: Annotated[list[Path] | None, _reading("Each question's right option.", "FILE")] = None,
+    missing: Annotated[str, _reading("Values that mean no answer, such as 9,-1.", "LIST")] = "",
+    blank: Annotated[
+        str | None, _reading("What an empty cell is: unanswered, or wrong.", "WORD")
+    ] = None,
     skill_separator: Annotated[str | None, _reading("What parts skills in a cell.", "TEXT")] = None,
     pass_mark: Annotated[
         float | None, _reading("The lowest right score, or share of the marks.", "SCORE")
@@ -41,23 +48,27 @@ def reading_options(
     encoding: Annotated[str, _reading("Of a text file.", "NAME")] = "utf-8",
     sheet: Annotated[str | None, _reading("Of a workbook.", "NAME")] = None,
 ) -> Reading:
-    return Reading(
+    given = Reading(
         format=format,
         columns=_pairs(column, "--column"),
         keep={name: options.names(text) or [""] for name, text in _pairs(keep, "--keep").items()},
         ignore=tuple(ignore or ()),
         skills=skills,
+        key=key,
+        missing=tuple(options.names(missing)),
+        blank=blank,  # type: ignore[arg-type]
         skill_separator=skill_separator,
         pass_mark=pass_mark,
         date_format=date_format,
         encoding=encoding,
         sheet=sheet,
     )
+    return Reading.of({k: v for k, v in vars(given).items() if v != getattr(Reading(), k)})
 
 
 @options.with_options(reading=reading_options)
 def inspect(
-    data: options.Data,
+    data: options.Several,
     reading: Reading,
     as_json: options.Json = False,
     export: Annotated[
@@ -68,12 +79,16 @@ def inspect(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Counts, the columns used, rows left out and why, and leaks."""
+    import numpy as np
+
     from benchmark.csv_files import csv_text
     from benchmark.data import defaults, inspection, loading, splits
+    from benchmark.data.parts import SUPPORT, TRAIN
+    from benchmark.data.readers.exported import export_frame
     from edugraph_core.protocol import UnsuitableError
 
     if export:
-        Output(export.parent, overwrite).check([export.name], [data, reading.skills])
+        Output(export.parent, overwrite).check([export.name], [data, reading.files])
     log = loading.load_data(data, reading)
     facts = inspection.inspect_log(log)
     print(json.dumps(facts) if as_json else inspection.describe(facts))
@@ -82,11 +97,11 @@ def inspect(
             log if as_is else defaults.sealed(log, "tracing" if split == "student" else "diagnosis")
         )
         try:
-            rows = inspection.export_frame(
-                clean, defaults.honest_split(clean, "diagnosis", splits.Split(split or "")), 0
-            )
+            chosen = defaults.honest_split(clean, "diagnosis", splits.Split(split or ""))
+            part = chosen.parts(clean, 0, fixed_test=True)
         except UnsuitableError as error:
             raise UserError(str(error)) from error
         loading.announce(clean, f", as exported to {export}")
         with working(f"writing {export}"):
+            rows = export_frame(clean, np.where(part == SUPPORT, TRAIN, part))
             Output(export.parent, overwrite).write({export.name: csv_text(rows)})

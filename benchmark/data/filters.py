@@ -1,6 +1,7 @@
 """How a reader accounts for the rows that it leaves out."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import pandas as pd
 
@@ -8,19 +9,27 @@ from benchmark.data.log import AnswerLog, build_log
 from edugraph_core.data import Mask
 
 
+@dataclass(frozen=True, eq=False)
 class Filters:
     """Rows on their way to a log, with a count of what each filter leaves."""
 
-    def __init__(self, rows: pd.DataFrame) -> None:
-        self.rows = rows
-        self.steps = [("read", len(rows))]
-        self.notes: list[str] = []
+    rows: pd.DataFrame
+    steps: tuple[tuple[str, int], ...] = ()
+    notes: tuple[str, ...] = ()
 
-    def drop(self, unwanted: pd.Series | Mask, why: str) -> None:
-        if unwanted.any():
-            self.rows = self.rows[~unwanted]
-        self.steps.append((why, len(self.rows)))
+    @property
+    def counts(self) -> tuple[tuple[str, int], ...]:
+        return self.steps or (("read", len(self.rows)),)
+
+    def becoming(self, rows: pd.DataFrame, why: str) -> Self:
+        return replace(self, rows=rows, steps=(*self.counts, (why, len(rows))))
+
+    def without(self, unwanted: pd.Series | Mask, why: str) -> Self:
+        return self.becoming(self.rows[~unwanted] if unwanted.any() else self.rows, why)
+
+    def noting(self, *notes: str) -> Self:
+        return replace(self, notes=(*self.notes, *notes))
 
     def finish(self, name: str, links: pd.DataFrame, *, ordered: bool) -> AnswerLog:
         log = build_log(name, self.rows, links, ordered=ordered)
-        return replace(log, steps=tuple(self.steps), notes=tuple(self.notes))
+        return replace(log, steps=self.counts, notes=self.notes)

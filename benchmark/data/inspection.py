@@ -3,14 +3,13 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from benchmark.data.cleaning import met_before, repeats, twin_pairs
 from benchmark.data.close_pairs import MIN_SHARED
+from benchmark.data.loading import SHOWN
 from benchmark.data.log import SAME_ANSWER, UNTAGGED, AnswerLog
-from benchmark.data.parts import SUPPORT, TRAIN
-from benchmark.data.splits import Split
-from benchmark.messages import printable
+from benchmark.data.student_groups import group_notes
+from benchmark.messages import listed, printable
 from benchmark.progress import working
 
 
@@ -25,7 +24,8 @@ def inspect_log(log: AnswerLog) -> dict[str, Any]:
         "questions": log.domain.questions,
         "skills": sum(name != UNTAGGED for name in log.skill_names),
         "answers": len(log),
-        "correct": int(answers.correct.sum(dtype=np.float64)),
+        "correct": int((answers.correct == 1).sum()),
+        "credit": round(float(answers.correct.sum(dtype=np.float64)), 4),
         "ordered": log.domain.ordered,
         "timed_answers": int((answers.seconds > 0).sum()),
         "repeated_answers": int(repeated.sum()),
@@ -37,20 +37,26 @@ def inspect_log(log: AnswerLog) -> dict[str, Any]:
             (np.bincount(answers.student[~met_before(log.answers)]) < MIN_SHARED).sum()
         ),
         "columns": log.reading.get("columns", {}),
+        "question_columns": list(log.question_columns),
         "rows_after": [list(step) for step in log.steps],
-        "notes": log.account(),
+        "notes": log.account() + group_notes(log),
     }
 
 
 def describe(facts: dict[str, Any]) -> str:
     n = {name: f"{value:,}" for name, value in facts.items() if isinstance(value, int)}
+    asked = facts["question_columns"]
+    partial = facts["credit"] != facts["correct"]
+    credit = f" in full, and the mean credit is {facts['credit'] / facts['answers']:.1%}"
     lines = [
         f"{facts['name']}: {n['answers']} answers, {n['students']} students, "
         f"{n['questions']} questions, {n['skills']} skills",
-        f"{facts['correct'] / facts['answers']:.1%} are right; {n['timed_answers']} have a "
-        f"response time; they are {'in' if facts['ordered'] else 'in no'} order",
+        f"{facts['correct'] / facts['answers']:.1%} are right{credit if partial else ''}; "
+        f"{n['timed_answers']} have a response time; "
+        f"they are {'in' if facts['ordered'] else 'in no'} order",
         *([f"Format: {facts['format']}"] if facts["format"] else []),
         *(f"Column for {role}: {name}" for role, name in facts["columns"].items() if name),
+        *([f"Columns for questions: {listed(asked, SHOWN)}"] if asked else []),
         f"Rows read: {facts['rows_after'][0][1]:,}",
         *(f"  {line}" for line in facts["notes"]),
         "Leaks:",
@@ -65,20 +71,3 @@ def describe(facts: dict[str, Any]) -> str:
             "too short to tell whether they have a twin"
         )
     return "\n".join(map(printable, lines))
-
-
-@working("splitting")
-def export_frame(log: AnswerLog, split: Split, seed: int) -> pd.DataFrame:
-    """The log with its split, in a form that reads back unaided."""
-    links = log.links().astype(str)
-    links = links[links["skill"] != UNTAGGED]
-    skills = links.groupby("question")["skill"].agg(";".join)
-    skills += np.where(skills.str.contains(r"[,|]|~~") & ~skills.str.contains(";"), ";", "")
-    rows = log.frame().drop(columns=["part", "timestamp"], errors="ignore")
-    rows.insert(3, "skills", rows["question"].astype(str).map(skills))
-    if log.domain.ordered:
-        rows["order"] = np.arange(len(rows))
-    part = split.parts(log, seed, fixed_test=True)
-    part = np.where(part == SUPPORT, TRAIN, part)
-    rows["split"] = np.array(["train", "validation", "test"])[part]
-    return rows.drop(columns=[] if log.has_questions else "question").dropna(axis=1, how="all")

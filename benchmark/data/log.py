@@ -51,6 +51,8 @@ class AnswerLog:
     """For a user's file: the options that read it, its roles' columns, and what it showed."""
     question_columns: tuple[str, ...] = ()
     """For a file with a row for each student: the columns that were taken as questions."""
+    quiz: list[str] = field(default_factory=list, repr=False)
+    """[questions]: the first of several files that has each, by its stem. Empty for one file."""
     format: str = ""
     """For a user's file: the format that it was read as."""
     files: str = ""
@@ -105,6 +107,8 @@ class AnswerLog:
         if self.option is not None:
             columns["option"] = pd.Categorical.from_codes(self.option, self.option_names)
             columns["key"] = pd.Categorical.from_codes(self.key[question], self.option_names)
+        if self.quiz:
+            columns["quiz"] = pd.Categorical(self.quiz).take(question)
         return pd.DataFrame(columns | self._ready_made())
 
     def _ready_made(self) -> dict[str, Ids]:
@@ -155,9 +159,8 @@ def build_log(name: str, rows: pd.DataFrame, links: pd.DataFrame, *, ordered: bo
     """Number the ids and group the rows by student.
 
     `rows` has `student`, `question` and `correct`, and may have `seconds`, `timestamp`,
-    `source_row`, `part`, `fold`, `marks`, and `option` with `key` as categories of the same names.
-    If `ordered`, its rows are in time order.
-    `links` has `question` and `skill`.
+    `source_row`, `part`, `fold`, `marks`, `quiz`, and `option` with `key`.
+    If `ordered`, its rows are in time order. `links` has `question` and `skill`.
     """
     student, students = pd.factorize(rows["student"], sort=True)
     question, questions = pd.factorize(rows["question"], sort=True)
@@ -182,9 +185,9 @@ def build_log(name: str, rows: pd.DataFrame, links: pd.DataFrame, *, ordered: bo
     marks, key = np.ones(len(questions)), np.full(len(questions), -1)
     option, option_names = None, []
     if "marks" in rows:
-        marks = rows["marks"].groupby(question).max().to_numpy(float)
+        marks = rows["marks"].groupby(question).max().fillna(1).to_numpy(float)
     if "option" in rows and rows["option"].notna().any():
-        both, labels = pd.factorize(pd.concat([rows["option"], rows["key"]]), sort=True)
+        both, labels = pd.factorize(pd.concat([rows["option"], rows["key"]]).astype(str), sort=True)
         option, key[question] = both[: len(rows)][order], both[len(rows) :]
         option_names = [str(label) for label in labels]
     return AnswerLog(
@@ -202,4 +205,5 @@ def build_log(name: str, rows: pd.DataFrame, links: pd.DataFrame, *, ordered: bo
         column("part", np.int64, None) if "part" in rows else None,
         column("fold", np.int64, None) if "fold" in rows else None,
         steps=(("read", len(rows)),),
+        quiz=list(map(str, rows["quiz"].groupby(question).first())) if "quiz" in rows else [],
     )

@@ -10,6 +10,9 @@ import pandas as pd
 
 from benchmark.data.filters import Filters
 from benchmark.data.log import SAME_ANSWER, AnswerLog
+from benchmark.data.readers.cells import read_cells
+from benchmark.data.readers.options import Reading
+from benchmark.data.readers.sequences import as_blocks
 
 COHORT_SKILLS = 92
 COHORT_ROWS = 10, 60
@@ -31,16 +34,8 @@ def read_assist0910(item_file: Path, *answer_files: Path) -> AnswerLog:
 
 def read_assist2017(skill_file: Path, *fold_files: Path) -> AnswerLog:
     """Four lines each: ids, questions, skills, answers. A question gets its commonest skill."""
-    students = []
-    for file in fold_files:
-        lines = [np.array(line.split(","), np.int64) for line in file.read_text("utf-8").split()]
-        for ids, question, skill, correct in zip(*(lines[i::4] for i in range(4)), strict=True):
-            students.append(
-                np.column_stack([np.full(len(skill), ids[1]), question, skill, correct])
-            )
-    rows = pd.DataFrame(
-        np.concatenate(students), columns=["student", "question", "skill", "correct"]
-    )
+    folds = (as_blocks(read_cells(file, Reading()), 4).rows for file in fold_files)
+    rows = pd.concat(folds, ignore_index=True).astype("int64[pyarrow]").astype(np.int64)
     counts = rows.groupby(["question", "skill"], as_index=False).size()
     links = counts.sort_values("size", ascending=False, kind="stable").drop_duplicates("question")
     log = Filters(rows).finish("assist2017", links, ordered=True)
@@ -65,17 +60,19 @@ def read_assist2009(file: Path) -> AnswerLog:
         source_row=lambda r: r.index + 2,
     )
     kept = Filters(rows.sort_values("order", kind="stable"))
-    kept.drop(kept.rows["skill"].isna(), "no skill name")
+    kept = kept.without(kept.rows["skill"].isna(), "no skill name")
     commonest = kept.rows.groupby("skill").size().nlargest(COHORT_SKILLS).index
-    kept.drop(
+    kept = kept.without(
         ~kept.rows["skill"].isin(commonest), f"not among the {COHORT_SKILLS} commonest skills"
     )
     fewest, most = COHORT_ROWS
     sizes = kept.rows["student"].value_counts()
-    kept.drop(kept.rows["student"].map(sizes) < fewest, f"student has under {fewest} rows")
-    kept.drop(kept.rows["student"].map(sizes) > most, f"student has over {most} rows")
+    kept = kept.without(
+        kept.rows["student"].map(sizes) < fewest, f"student has under {fewest} rows"
+    )
+    kept = kept.without(kept.rows["student"].map(sizes) > most, f"student has over {most} rows")
     links = kept.rows[["question", "skill"]]
-    kept.drop(kept.rows.duplicated("order"), SAME_ANSWER)
+    kept = kept.without(kept.rows.duplicated("order"), SAME_ANSWER)
     return kept.finish("assist2009", links, ordered=True)
 
 
@@ -100,5 +97,7 @@ def read_cloze(file: Path) -> AnswerLog:
     rows["correct"] = rows["outcome"] == "CORRECT"
     rows["timestamp"] = (rows["time"] - pd.Timestamp(0)).dt.total_seconds()
     kept = Filters(rows.sort_values("time", kind="stable"))
-    kept.drop(~kept.rows["outcome"].isin(["CORRECT", "INCORRECT"]), "a study trial, with no answer")
+    kept = kept.without(
+        ~kept.rows["outcome"].isin(["CORRECT", "INCORRECT"]), "a study trial, with no answer"
+    )
     return kept.finish("cloze", kept.rows, ordered=True)

@@ -9,19 +9,13 @@ import pandas as pd
 from benchmark.data.filters import Filters
 from benchmark.data.log import SAME_ANSWER, AnswerLog
 from benchmark.data.parts import TEST, TRAIN
-
-PYKT_LISTS = {
-    "questions": "question",
-    "concepts": "skill",
-    "responses": "correct",
-    "is_repeat": "further",
-}
+from benchmark.data.readers.sequences import LISTS, pykt_steps
 
 
 def _both(train_file: Path, test_file: Path, separator: str = ",") -> pd.DataFrame:
     files = {TRAIN: train_file, TEST: test_file}
     return pd.concat(
-        pd.read_csv(file, sep=separator, dtype=dict.fromkeys(PYKT_LISTS, str)).assign(
+        pd.read_csv(file, sep=separator, dtype=dict.fromkeys(LISTS.values(), str)).assign(
             part=part, source_row=lambda rows: rows.index + 2
         )
         for part, file in files.items()
@@ -31,22 +25,14 @@ def _both(train_file: Path, test_file: Path, separator: str = ",") -> pd.DataFra
 def read_pykt(train_file: Path, test_file: Path) -> AnswerLog:
     """A row for each student, with a list in each cell and a step for each skill of an answer."""
     students = _both(train_file, test_file).rename(columns={"uid": "student"})
-    lengths = students["responses"].str.count(",").to_numpy() + 1
-    rows = pd.DataFrame(
-        {
-            name: students[name].to_numpy().repeat(lengths)
-            for name in ("student", "fold", "part", "source_row")
-        }
-        | {
-            role: np.array(",".join(students[column]).split(","), np.int64)
-            for column, role in PYKT_LISTS.items()
-            if column in students
-        }
-    )
+    students = students.reset_index(drop=True)
+    steps = pykt_steps(students).filter(["question", "skill", "correct", "repeat"])
+    rows = steps.astype("int64[pyarrow]").astype(np.int64)
+    rows = rows.join(students[["student", "fold", "part", "source_row"]]).reset_index(drop=True)
     has_questions = "question" in rows
-    kept = Filters(rows if has_questions else rows.assign(question=rows["skill"], further=0))
+    kept = Filters(rows if has_questions else rows.assign(question=rows["skill"], repeat=0))
     links = kept.rows[["question", "skill"]].drop_duplicates()
-    kept.drop(kept.rows["further"] == 1, SAME_ANSWER)
+    kept = kept.without(kept.rows["repeat"] == 1, SAME_ANSWER)
     return replace(kept.finish("", links, ordered=True), has_questions=has_questions)
 
 

@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from benchmark.data.credit import require_right_or_wrong
 from benchmark.data.defaults import TEST_ROW, without_test_rows
 from benchmark.data.log import AnswerLog
 from benchmark.data.readers.cells import text_of
+from benchmark.data.readers.observed import Frame, numbered
 from benchmark.data.readers.options import Reading
 from benchmark.messages import UserError, note
 from benchmark.outputs import Output
 from benchmark.serving import mastery
-from benchmark.serving.frames import Frame
 from benchmark.serving.origins import origins_of
 from benchmark.serving.saved import SavedModel
 from benchmark.serving.vocabulary import Vocabulary
@@ -55,6 +56,7 @@ class FittedModel:
         config, tracing = kind.Config(**about.settings), self.entry.kind == "tracing"
         self.predictor = Predictor(kind, config, vocabulary.domain, saved.state, tracing)
         """On the questions and skills that it was trained on."""
+        self.reading = Reading.of(about.reading)
         self._lock = threading.Lock()
         self._known = Known(vocabulary, self.predictor)
         self._histories: dict[str, Answers] = {}
@@ -102,11 +104,14 @@ class FittedModel:
     def unseen_skills(self) -> list[str]:
         return self.vocabulary.skills[len(self.saved.about.skills) :]
 
+    def frame(self, rows: pd.DataFrame) -> Frame:
+        return Frame(rows, self.reading, self.vocabulary.skills)
+
     def predict(self, queries: pd.DataFrame) -> Floats:
         """For each student and question, the chance of a right answer if it came next."""
-        frame = Frame(queries, self.saved.about.reading)
+        frame = self.frame(queries)
         students, questions = frame.ids("student"), frame.ids("question")
-        names, student = _numbered(students)
+        names, student = numbered(students)
         known, history, seen = self.history_of(names)
         known = self._knowing(known, questions, lambda: frame.links(questions))
         question = np.array([known.vocabulary.number[name] for name in questions], np.int64)
@@ -121,16 +126,13 @@ class FittedModel:
                     "time column"
                 )
             log = without_test_rows(answers)
+            if not self.entry.partial_credit:
+                require_right_or_wrong(log)
             if log is not answers:
                 note(f"{len(answers) - len(log):,} rows left out: {TEST_ROW}")
             self._append(log.student_ids, log.question_ids, log.answers, log.links)
         else:
-            frame = Frame(answers, self.saved.about.reading)
-            (names, student), asked = _numbered(frame.ids("student")), frame.ids("question")
-            questions, question = _numbered(asked)
-            rows = Answers(student, question, frame.correct(), frame.seconds(), frame.timestamps())
-            rows = rows[np.argsort(student, kind="stable")]
-            self._append(names, questions, rows, lambda: frame.links(asked))
+            self._append(*self.frame(answers).answers(partial_credit=self.entry.partial_credit))
 
     def _append(self, names: list[str], questions: list[str], rows: Answers, links: Links) -> None:
         edges = np.searchsorted(rows.student, np.arange(len(names) + 1)).tolist()
@@ -229,9 +231,3 @@ def _by_skill(known: Known, column: str, labels: Any, found: Floats) -> pd.DataF
     row, skill = np.indices(found.shape).reshape(2, -1)
     skills = pd.array(known.vocabulary.skills, str).take(skill)
     return pd.DataFrame({column: labels.take(row), "skill": skills, "mastery": found.ravel()})
-
-
-def _numbered(ids: list[str]) -> tuple[list[str], Ids]:
-    numbers: dict[str, int] = {}
-    found = [numbers.setdefault(name, len(numbers)) for name in ids]
-    return list(numbers), np.array(found, np.int64)

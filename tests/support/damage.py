@@ -13,7 +13,7 @@ from benchmark.data.readers.formats import FORMATS
 
 from support.files import EXPORTS
 
-ALL = sorted(path for path in EXPORTS.iterdir() if path.name != "expected.csv")
+ALL = sorted(path for path in EXPORTS.rglob("*.*") if path.name != "expected.csv")
 CELLS = [
     "", " ", ".", "-", "NA", "0", "1", "-1", "2", "0.5", "1,5", "1e999", "9" * 30, "1/0", "50%",
     '"', "'", "\n", ",", "\t", "x", "\u0663", "KEY", "Total", "Max points", "2026-13-45", "9:99",
@@ -73,5 +73,5 @@ def read_or_refuse(case, folder):
         path.write_text(text, "utf-8")
     with suppress(benchmark.UserError):
         log = benchmark.load(paths[0], skills=paths[1] if skills else None, **options)
-        assert set(log.answers.correct) <= {0, 1}
+        assert ((log.answers.correct >= 0) & (log.answers.correct <= 1)).all()
         assert describe(inspect_log(log))

@@ -78,7 +78,8 @@ class Cells:
             width, count = max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
             return count, width, max(widths, default=0)
 
-        found = {separator: evidence(separator) for separator in SEPARATORS}
+        separators = " " if _has_spaced_numbers(self.text) else SEPARATORS
+        found = {separator: evidence(separator) for separator in separators}
         best = max(found, key=lambda separator: found[separator][:2])
         return best, found[best][2]
 
@@ -90,7 +91,7 @@ class Cells:
                 f"{self.name} has no columns separated by commas, tabs, semicolons or bars"
             )
         # The first line fixes the width, so that a longer row is an error and never loses cells.
-        padded = io.BytesIO((separator * (width - 1) + "\n" + self.text).encode())
+        padded = io.BytesIO((separator.join("x" * width) + "\n" + self.text).encode())
         bare = separator == "\t" and _has_bare_quotes(self.text)
         try:
             grid = pd.read_csv(
@@ -104,7 +105,23 @@ class Cells:
                     f"row {int(longer[1]) - 1} of {self.name} has more cells than the header"
                 ) from error
             raise UserError(f"{self.name} has a quotation mark that is never closed") from error
-        return grid.apply(lambda column: column.fillna("").str.strip())
+        grid = grid.iloc[1:].apply(lambda column: column.fillna("").str.strip())
+        if self._lacks_corner(width):
+            grid.loc[self.top[0].row] = ["", *self.top[0].cells]
+        return grid
+
+    def _lacks_corner(self, width: int) -> bool:
+        """R writes no header above the names of its rows, so the others stand a place too early."""
+        if len(self.top) < 3 or width < 3:
+            return False
+        header, *rows = (line.cells for line in self.top)
+        if len(header) != width - 1 or any(len(row) < width for row in rows):
+            return False
+        names = [row[0] for row in rows]
+        is_from_r = self.text.startswith('"') or names[:2] == ["1", "2"]
+        is_from_r |= len({re.sub(r"\d+", "", name) for name in header[:2]}) == 1
+        has_numbers = any(re.fullmatch(r"[\d.-]+|NA", cell) for cell in rows[0][1:])
+        return is_from_r and has_numbers and len({*names}) == len(names)
 
 
 def _split(text: str, separator: str) -> Iterator[list[str]]:
@@ -137,7 +154,7 @@ def read_cells(source: Any, reading: Reading) -> Cells:
     try:
         if suffix in GRIDS:
             return Cells(path.name, ready=GRIDS[suffix](path, reading))
-        return Cells(path.name, _with_tabs_for_spaces(_decoded(path, reading)))
+        return Cells(path.name, _decoded(path, reading))
     except (UserError, MemoryError):
         raise
     except Exception as error:  # each library has errors of its own for a damaged file
@@ -160,13 +177,11 @@ def _decoded(path: Path, reading: Reading) -> str:
     return one_form(text.removeprefix("\ufeff"))
 
 
-def _with_tabs_for_spaces(text: str) -> str:
-    """A matrix from R or NumPy has only spaces between its numbers."""
+def _has_spaced_numbers(text: str) -> bool:
+    """A matrix from R or NumPy has only spaces between its numbers, or its quoted words."""
     lines = [line for line in text[:200_000].splitlines()[:SAMPLE_ROWS] if line.strip()]
-    numeric = re.compile(r" *[^\s,;|]+(?: +(?:[\d.e+-]+|NA|nan))+\s*")
-    if 2 * sum(bool(numeric.fullmatch(line)) for line in lines) <= len(lines):
-        return text
-    return re.sub(" +", "\t", re.sub("(?m)^ +", "", text))
+    spaced = re.compile(r' *(?:"[^"]*"|[^\s,;|]+)(?: +(?:[\d.e+-]+|NA|nan|TRUE|FALSE|"[^"]*"))+\s*')
+    return 2 * sum(bool(spaced.fullmatch(line)) for line in lines) > len(lines)
 
 
 def _from_workbook(path: Path, reading: Reading) -> pd.DataFrame:
@@ -196,20 +211,33 @@ def _from_parquet(path: Path, reading: Reading) -> pd.DataFrame:
 
 
 def _from_json(path: Path, reading: Reading) -> pd.DataFrame:
-    """A list of answers or, as NeuralCD has it, of students with their `logs`."""
-    records = json.loads(_decoded(path, reading))
+    """Records in a list, or one on each line. Each is an answer, or a student with theirs."""
+    text = _decoded(path, reading).strip()
+    if text.startswith("{"):
+        records = [json.loads(line) for line in text.split("\n") if line.strip()]
+    else:
+        records = json.loads(text)
     if not isinstance(records, list) or not all(isinstance(r, dict) for r in records):
-        raise UserError(f"{path.name} must hold a list of answers, or of students with their logs")
-    answers = [r | {"logs": None} | answer for r in records for answer in r.get("logs", [{}])]
-    return _from_frame(pd.DataFrame(answers, dtype=object).drop(columns="logs", errors="ignore"))
+        raise UserError(f"{path.name} must hold a list of answers, or of students with theirs")
+    return _from_frame(pd.DataFrame([a for r in records for a in _answers(r)], dtype=object))
+
+
+def _answers(record: dict[str, Any]) -> list[dict[str, Any]]:
+    """A student's answers are a list of records, or `responses` from questions to outcomes."""
+    for name, value in record.items():
+        if name == "responses" and isinstance(value, dict):
+            value = [{"question": question, "correct": x} for question, x in value.items()]
+        if isinstance(value, list) and value and all(isinstance(x, dict) for x in value):
+            student = {key: x for key, x in record.items() if key != name}
+            return [student | answer for answer in value]
+    return [record]
 
 
 GRIDS = {
     ".xlsx": _from_workbook,
     ".xlsm": _from_workbook,
     ".parquet": _from_parquet,
-    ".json": _from_json,
-}
+} | dict.fromkeys((".json", ".jsonl", ".jsonlines", ".ndjson"), _from_json)
 
 
 def _from_frame(frame: pd.DataFrame) -> pd.DataFrame:

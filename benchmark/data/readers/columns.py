@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 import pandas as pd
 
@@ -26,12 +27,33 @@ NAMES = {
     "seconds": "seconds response_time response_seconds time_taken ms_first_response "
     "response_time_ms duration duration_sec elapsed_time time_spent",
     "split": "split partition subset",
+    "option": "response answer student_answer user_answer given_answer answer_value chosen choice "
+    "option chosen_option selected_option selected_answer",
+    "key": "key answer_key correct_answer correct_answers correct_option correct_response "
+    "correct_choice right_answer correct",
+    "timestamp": "",
 }
 """The usual headers of each role, best first. Case, spaces and punctuation do not matter."""
+OTHER_NAMES = {
+    "student": "subject_id person_id participant_id examinee_id candidate_id respondent_id sid "
+    "student_number email email_address person participant examinee candidate respondent player id "
+    "name full_name alumno estudiante aluno élève étudiant schüler studente leerling uczeń elev "
+    "öğrenci ученик студент 学生 学号 生徒 학생",
+    "question": "task_id item_name item_number task pregunta questão pergunta frage aufgabe "
+    "exercice domanda vraag pytanie fråga soru вопрос задание 题目 题号 問題 문항",
+    "correct": "resp label points points_earned earned_points mark marks grade credit success "
+    "right correcto correcta acierto correto acerto réussi juste richtig korrekt corretto goed "
+    "poprawna rätt doğru верно puntos pontos punkte punti punten note nota балл 正确 "
+    "得分 正誤 정답",
+    "skill": "cpt_seq habilidad habilidade competencia compétence kompetenz thema tema 知识点",
+}
+"""Headers that fill a role only where no usual one does."""
 
 
+@lru_cache(maxsize=2**16)
 def plain(header: str) -> str:
-    return re.sub(r"[\W_]+", "", header).casefold()
+    """Without a type after it either, as in `label:float`."""
+    return re.sub(r":(token|float)(_seq)?$|[\W_]", "", header).casefold()
 
 
 def all_named(headers: Iterable[str], names: str) -> list[str]:
@@ -43,6 +65,11 @@ def all_named(headers: Iterable[str], names: str) -> list[str]:
 def named(headers: Iterable[str], names: str) -> str | None:
     """The header that matches the earliest of `names`."""
     return next(iter(all_named(headers, names)), None)
+
+
+def candidates(headers: Iterable[str], role: str) -> list[str]:
+    headers = list(headers)
+    return all_named(headers, NAMES[role]) or all_named(headers, OTHER_NAMES.get(role, ""))[:1]
 
 
 def matching(headers: Iterable[str], pattern: str) -> list[str]:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from benchmark.data.log import SAME_ANSWER
 from benchmark.data.readers.columns import NAMES, all_named, plain
-from benchmark.data.readers.sheet import Sheet
+from benchmark.data.readers.table import Table
 from benchmark.messages import UserError
 
 ALIKE = 0.98
@@ -19,43 +19,32 @@ QUIZZES = (
 )
 
 
-def drop_copies(sheet: Sheet, cells: pd.DataFrame) -> None:
-    """A copy is equal in every column, at a time so fine that no two answers share it."""
-    rows = sheet.rows
-    if "order" not in rows or rows["order"].is_unique or _order_is_an_id(sheet):
-        return
-    moments = rows.drop_duplicates(["student", "order", "question"])
-    if moments.duplicated(["student", "order"]).mean() < 1 - ALIKE:
-        alike = rows.index[rows.duplicated(["student", "order", "question"], keep=False)]
-        copies = alike[cells.loc[alike].duplicated()]
-        sheet.drop(rows.index.isin(copies), "an exact copy of another row")
+def order_is_an_id(table: Table) -> bool:
+    return plain("+".join(table.roles.get("order", ()))) in ANSWER_IDS
 
 
-def _order_is_an_id(sheet: Sheet) -> bool:
-    order = sheet.roles.get("order")
-    return bool(order) and plain("+".join(order or ())) in ANSWER_IDS
-
-
-def merge_skill_rows(sheet: Sheet) -> None:
+def merge_skill_rows(table: Table) -> Table:
     """Leave the first row of each answer that is written as a row for each skill."""
-    rows = sheet.rows
-    if _order_is_an_id(sheet) and not rows["order"].is_unique:
+    rows = table.rows
+    if order_is_an_id(table) and not rows["order"].is_unique:
         moment = ["student", "question", "order", *(["attempt"] if "attempt" in rows else [])]
         extra = rows.duplicated(moment)
         if (clash := extra & ~rows.duplicated([*moment, "correct"])).any():
             raise UserError(
-                f"row {clash.idxmax()} shares its {sheet.roles['order'][0]} with a row that has "
+                f"row {clash.idxmax()} shares its {table.roles['order'][0]} with a row that has "
                 "another outcome; if it is no answer's id, rename the column to order"
             )
-        sheet.drop(extra, SAME_ANSWER)
-        rows = sheet.rows
+        table = table.without(extra, SAME_ANSWER)
+        rows = table.rows
     tags = rows[["question", "skill"]].drop_duplicates()["question"]
     rows = rows[rows["question"].isin(tags[tags.duplicated()])]
-    if len(rows):
-        sheet.drop(sheet.rows.index.isin(rows.index[_further_skills(sheet, rows)]), SAME_ANSWER)
+    if rows.empty:
+        return table
+    further = rows.index[_further_skills(table, rows)]
+    return table.without(table.rows.index.isin(further), SAME_ANSWER)
 
 
-def _further_skills(sheet: Sheet, rows: pd.DataFrame) -> pd.Series:
+def _further_skills(table: Table, rows: pd.DataFrame) -> pd.Series:
     """A student's n-th rows on each skill of a question are one answer, if the outcomes show it.
 
     Failing that, so are neighbouring rows; and failing that, rows alike in all but the skill.
@@ -67,7 +56,7 @@ def _further_skills(sheet: Sheet, rows: pd.DataFrame) -> pd.Series:
         answers = frame.assign(turn=turn).groupby([*same, "turn"], dropna=False, sort=False)
         return answers.cumcount() > 0, frame["correct"] == answers["correct"].transform("first")
 
-    by_student = sheet.rows[pair].sort_values("student", kind="stable")
+    by_student = table.rows[pair].sort_values("student", kind="stable")
     run = (by_student != by_student.shift()).any(axis=1).cumsum()
     for same, enough in ((pair, PROOF), (["run"], 1)):
         extra, agrees = further(rows.assign(run=run), same)
@@ -76,17 +65,18 @@ def _further_skills(sheet: Sheet, rows: pd.DataFrame) -> pd.Series:
     return further(rows, [*pair, *(c for c in ("order", "correct", "seconds") if c in rows)])[0]
 
 
-def merge_skills_of_one_moment(sheet: Sheet) -> None:
+def merge_skills_of_one_moment(table: Table) -> Table:
     """Without questions, skills that share a moment and an outcome stand for one together."""
-    rows = sheet.rows
+    rows = table.rows
     if "order" in rows and not rows["order"].is_unique:
         answers = rows.groupby(["student", "order"], sort=False)
         extra = answers.cumcount() > 0
         agrees = rows["correct"] == answers["correct"].transform("first")
         distinct = ~rows.duplicated(["student", "order", "skill"])
-        if extra.any() and (_order_is_an_id(sheet) or (agrees & distinct)[extra].mean() >= ALIKE):
+        if extra.any() and (order_is_an_id(table) or (agrees & distinct)[extra].mean() >= ALIKE):
             answer = rows.groupby(["student", "order", "correct"], sort=False).ngroup()
-            sheet.rows = rows.assign(question=skill_sets(rows["skill"], answer.to_numpy()))
+            return table.with_columns({"question": skill_sets(rows["skill"], answer.to_numpy())})
+    return table
 
 
 def skill_sets(skill: pd.Series, answer: np.ndarray) -> pd.Series:
@@ -97,14 +87,14 @@ def skill_sets(skill: pd.Series, answer: np.ndarray) -> pd.Series:
     return pd.Series(pd.Categorical(names), skill.index)
 
 
-def refuse_restarted_numbers(sheet: Sheet, cells: pd.DataFrame) -> None:
+def refuse_restarted_numbers(table: Table, cells: pd.DataFrame) -> None:
     """Stop where questions are numbered within something, such as a quiz, that is not used."""
-    rows, (column, *more) = sheet.rows, sheet.roles["question"]
+    rows, (column, *more) = table.rows, table.roles["question"]
     ids = rows["question"].cat.categories
     place = pd.Series(ids).str.extract(r"^\D{0,12}(\d{1,3})\w?$")[0].astype(float).to_numpy()
-    if more or "question" in sheet.reading.columns or np.isnan(place).any() or place.min() > 1:
+    if more or "question" in table.reading.columns or np.isnan(place).any() or place.min() > 1:
         return
-    used = {c for role, columns in sheet.roles.items() if role != "skill" for c in columns}
+    used = {c for role, columns in table.roles.items() if role != "skill" for c in columns}
     used |= {*all_named(cells, NAMES["order"])}
     pair = rows.groupby([c for c in ("student", "question", "attempt") if c in rows]).ngroup()
     for name in (name for name in cells if name not in used):
@@ -113,7 +103,7 @@ def refuse_restarted_numbers(sheet: Sheet, cells: pd.DataFrame) -> None:
         parts = frame.groupby("part")
         if (parts["place"].min() == place.min()).sum() < max(2, parts.ngroups / 2):
             continue
-        is_skill = name in sheet.roles.get("skill", ()) or plain(name).startswith("skill")
+        is_skill = name in table.roles.get("skill", ()) or plain(name).startswith("skill")
         is_quiz = pd.Series([plain(name)]).str.fullmatch(f"({QUIZZES})(id|name|title|n\\w*)?")[0]
         if (is_quiz and not is_skill) or _sat_one_after_another(frame):
             raise UserError(

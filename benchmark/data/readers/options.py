@@ -3,8 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 from benchmark.messages import UserError, choose
 
@@ -29,12 +28,17 @@ class Reading:
     """The file's format, where its header or shape does not show it."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """The column behind a role. `A+B` joins two columns, and "" means none."""
-    keep: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    keep: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     """Only rows with one of these values in the column."""
     ignore: Sequence[str] = ()
     """Columns to pass over."""
     skills: Any = None
-    """A Q-matrix: a path or a DataFrame."""
+    """A Q-matrix: a path or a DataFrame, or a list with one for each file."""
+    key: Any = None
+    """Each question's right option, given in the same ways."""
+    missing: Sequence[str | float] = ()
+    """Values that mean no answer."""
+    blank: Literal["unanswered", "wrong"] | None = None
     skill_separator: str | None = None
     pass_mark: float | None = None
     date_format: str | None = None
@@ -42,38 +46,45 @@ class Reading:
     sheet: str | None = None
     remembered: Mapping[str, str] = field(default_factory=dict)
     """A saved model's columns, which apply where the file has them."""
+    shown: Mapping[str, Any] | None = None
+    """What a saved model's own file showed: see `Table.shown`."""
+    quiz: str = ""
+    """What one of several files is called."""
 
-    def __post_init__(self) -> None:
-        def is_texts(values: Any) -> bool:
-            return all(isinstance(value, str) for value in values)
-
-        texts = self.format, self.skill_separator, self.date_format, self.sheet
-        mark = self.pass_mark
-        checks = {
-            "columns maps roles to headers": isinstance(self.columns, Mapping)
-            and is_texts(self.columns.values()),
-            "keep maps headers to values": isinstance(self.keep, Mapping) and is_texts(self.keep),
-            "ignore is a list of headers": isinstance(self.ignore, Iterable)
-            and is_texts(self.ignore),
-            "the pass mark is a number": mark is None
-            or (isinstance(mark, Real) and math.isfinite(mark)),
-            "format, skill_separator, date_format, encoding and sheet are text": is_texts(
-                [self.encoding, *(text for text in texts if text is not None)]
-            ),
-        }
-        for rule in (rule for rule, kept in checks.items() if not kept):
-            raise UserError(f"bad option: {rule}")
-        keep = {name: _several(wanted) for name, wanted in self.keep.items()}
-        object.__setattr__(self, "keep", keep)
-        object.__setattr__(self, "ignore", _several(self.ignore))
+    @property
+    def files(self) -> list[Any]:
+        """What is read beside the data."""
+        return [*as_list(self.skills), *as_list(self.key)]
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Reading":
-        for name in options:
-            choose(name, [f.name for f in fields(cls) if f.name != "remembered"], "option")
-        return cls(**options)
+        """From a user's or a saved model's options. One value may stand for a list of it."""
+        if not options:
+            return cls()
+        from pydantic import TypeAdapter, ValidationError
+
+        given = dict(options)
+        for name in given.keys() - {"shown"}:
+            choose(name, [each.name for each in fields(cls)[:-3]], "option")
+        for name in given.keys() & {"ignore", "missing"}:
+            given[name] = _several(given[name])
+        if isinstance(keep := given.get("keep"), Mapping):
+            given["keep"] = {column: _several(wanted) for column, wanted in keep.items()}
+        try:
+            reading = TypeAdapter(cls).validate_python(given)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise UserError(f"bad option {first['loc'][0]}: {first['msg'].lower()}") from error
+        if not math.isfinite(reading.pass_mark or 0):
+            raise UserError("bad option pass_mark: input should be a finite number")
+        return reading
 
 
 def _several(values: Any) -> tuple[Any, ...]:
     is_one = isinstance(values, str) or not isinstance(values, Iterable)
     return (values,) if is_one else tuple(values)
+
+
+def as_list(sources: Any) -> list[Any]:
+    """One path or DataFrame, or several."""
+    return list(sources) if isinstance(sources, list | tuple) else [sources]

@@ -1,4 +1,4 @@
-"""The logs of tutoring systems: KDD Cup 2010, DataShop and ASSISTments."""
+"""Tutors' logs in which a question or its skills are spread over several columns."""
 
 import re
 
@@ -6,111 +6,74 @@ import pandas as pd
 
 from benchmark.data.readers import values
 from benchmark.data.readers.cells import LIST_SEPARATOR
-from benchmark.data.readers.columns import given_roles, matching, named, plain
-from benchmark.data.readers.long_log import read_long
-from benchmark.data.readers.sheet import Sheet
+from benchmark.data.readers.columns import matching, named, plain
+from benchmark.data.readers.table import Table
 
 AUTOMATIC_MODELS = "singlekc", "uniquestep"
 """The two skill models that DataShop adds to every data set."""
-FAILED = "hint", "error", "bug", "initialhint", "hintlevelchange", "hintrequest"
-UNGRADED = "study", "unknown", "ungraded"
 
 
-def read_steps(sheet: Sheet) -> None:
-    """A row for each step, with the outcome of its first attempt."""
-    sheet.open()
-    outcome = sheet.column("correct_first_attempt first_attempt")
-    _read_datashop(sheet, outcome, "first_transaction_time step_start_time", "step_duration_sec")
-
-
-def read_transactions(sheet: Sheet) -> None:
-    """A row for each attempt or hint. A step's first is its answer."""
-    sheet.open()
-    attempt = values.once_each(values.numbers, sheet.rows[sheet.column("attempt_at_step")])
-    sheet.drop(attempt != 1, "not the first attempt at a step")
-    _read_datashop(sheet, sheet.column("outcome"), "time", "duration_sec")
-
-
-def _read_datashop(sheet: Sheet, outcome: str, times: str, duration: str) -> None:
+def from_datashop(table: Table) -> Table:
     """Step names recur, so a question is the hierarchy, the problem and the step together."""
-    rows = sheet.rows
-    words = values.once_each(lambda cells: cells.map(plain), rows[outcome])
-    marked = rows[outcome].mask(words.isin(FAILED), "0").mask(words == "ok", "1")
-    rows = sheet.rows = rows.assign(**{outcome: marked.mask(words.isin(UNGRADED), "")})
-    if seconds := named(rows, duration):
-        rows[seconds] = rows[seconds].str.removeprefix("<")
-    answered = rows[~values.is_blank(rows[outcome])]
-    complete = (
-        column
-        for name in (*times.split(), "row")
-        if (column := named(rows, name)) and not values.is_blank(answered[column]).any()
+    if column := named(table.rows, "attempt_at_step"):
+        attempt = values.once_each(values.numbers, table.rows[column])
+        table = table.without(attempt != 1, "not the first attempt at a step")
+    rows, outcome = table.rows, table.column(table.format.roles["correct"])
+    for seconds in table.roles.get("seconds", ()):
+        table = table.with_columns({seconds: rows[seconds].str.removeprefix("<")})
+    answered = rows[~values.is_blank(values.once_each(table.in_usual_words, rows[outcome]))]
+    times = (
+        named(rows, name) for name in ["first_transaction_time", "step_start_time", "time", "row"]
     )
-    sheet.roles = {
-        "student": [sheet.column("anon_student_id")],
+    roles = {
         "question": [
             *matching(rows, r"problem\W*_?hierarchy|level\W.*"),
-            sheet.column("problem_name"),
-            sheet.column("step_name"),
+            table.column("problem_name"),
+            table.column("step_name"),
         ],
-        "correct": [outcome],
-        "skill": _skill_model(sheet),
-        "order": list(complete)[:1],
-        "seconds": [seconds] if seconds else [],
+        "order": [c for c in times if c and not values.is_blank(answered[c]).any()][:1],
+        "seconds": [],
     }
-    read_long(sheet, separator="~~")
+    return _with_skill_model(table.with_roles(**{**roles, **table.roles}))
 
 
-def _skill_model(sheet: Sheet) -> list[str]:
+def _with_skill_model(table: Table) -> Table:
     """The user's model, else `Default`, else the first. A step's further skills repeat a column."""
+    rows, given = table.rows, table.roles.get("skill")
     models: dict[str, list[str]] = {}
-    for column in sheet.rows:
-        header = re.sub(r"\.\d+$", "", sheet.table.headers[column])
+    for column in rows:
+        header = re.sub(r"\.\d+$", "", table.headers[column])
         if found := re.fullmatch(r"(?i)kc[\W_]+(?!category)(.+)", header):
             models.setdefault(plain(found[1]), []).append(column)
-    given = given_roles(list(sheet.rows), sheet.reading).get("skill")
     ranked = sorted(models, key=lambda name: (name != "default", name in AUTOMATIC_MODELS))
     chosen = [models[name] for name in ranked if given is None or given == models[name][:1]]
     if not chosen:
-        return []
-    first, *others = chosen[0]
-    cells = [sheet.rows[c].mask(sheet.rows[c] == ".", "") for c in (first, *others)]
-    sheet.rows[first] = cells[0].str.cat(cells[1:], sep=LIST_SEPARATOR) if others else cells[0]
+        return table.with_roles(skill=given or [])
+    first, *others = (rows[c].mask(rows[c] == ".", "") for c in chosen[0])
+    skills = first.str.cat(others, sep=LIST_SEPARATOR) if others else first
     if len(chosen) > 1:
-        sheet.notes.append(
-            f"of {len(chosen)} skill models, {first} is used; choose another as in "
+        table = table.noting(
+            f"of {len(chosen)} skill models, {first.name} is used; choose another as in "
             f"--column 'skill={chosen[1][0]}'"
         )
-    return [first]
+    return table.with_columns({first.name: skills}).with_roles(skill=[first.name])
 
 
-def read_assistments(sheet: Sheet) -> None:
-    """The 2009 files. In the collapsed one `skill_id` is `11_12`, and only the first has a name."""
-    sheet.open()
-    rows = sheet.rows
-    usual = {"student": "user_id", "question": "problem_id", "correct": "correct"}
-    sheet.roles = {role: [sheet.column(name)] for role, name in usual.items()}
-    sheet.roles["order"] = [sheet.column("order_id")]
+def with_collapsed_skills(table: Table) -> Table:
+    """Where `skill_id` is `11_12`, only the first has a name in that row."""
+    rows = table.rows
     ids, names = named(rows, "skill_id"), named(rows, "skill_name")
-    if ids and rows[ids].str.contains("_", regex=False).any():
-        known = {}
-        if names:
-            titled = rows[rows[names] != ""].drop_duplicates(ids)
-            known = dict(zip(titled[ids].str.split("_").str[0], titled[names], strict=True))
+    if not ids or not rows[ids].str.contains("_", regex=False).any():
+        return table
+    table = table.with_columns({ids: rows[ids].str.replace("_", LIST_SEPARATOR)})
+    if not names:
+        return table
+    titled = rows[rows[names] != ""].drop_duplicates(ids)
+    known = dict(zip(titled[ids].str.split("_").str[0], titled[names], strict=True))
 
-        def spelled(cells: pd.Series) -> pd.Series:
-            lists = cells.mask(values.is_blank(cells), "").str.split("_")
-            own = ([known.get(k, f"Skill {k}") for k in each if k] for each in lists)
-            return pd.Series(map(LIST_SEPARATOR.join, own), dtype=str)
+    def spelled(cells: pd.Series) -> pd.Series:
+        lists = cells.mask(values.is_blank(cells), "").str.split("_")
+        own = ([known.get(k, f"Skill {k}") for k in each if k] for each in lists)
+        return pd.Series(map(LIST_SEPARATOR.join, own), dtype=str)
 
-        if names:
-            rows[names] = values.once_each(spelled, rows[ids])
-        rows[ids] = rows[ids].str.replace("_", LIST_SEPARATOR)
-    read_long(sheet)
-
-
-def read_assistments_2015(sheet: Sheet) -> None:
-    """It has no questions, and each `sequence_id` is a problem set on one skill."""
-    sheet.open()
-    sheet.roles = {"skill": [sheet.column("sequence_id")], "order": [sheet.column("log_id")]}
-    sheet.has_questions = False
-    read_long(sheet)
+    return table.with_columns({names: values.once_each(spelled, rows[ids])})

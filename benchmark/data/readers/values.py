@@ -10,33 +10,28 @@ import pandas as pd
 from benchmark.data.readers.columns import plain
 from benchmark.messages import UserError
 
-RIGHT = "true", "correct", "right", "yes", "y", "pass", "✓", "✔"
-WRONG = "false", "incorrect", "wrong", "no", "n", "fail", "✗", "✘"
+RIGHT = (
+    "true", "correct", "right", "yes", "y", "pass", "✓", "✔", "wahr", "richtig", "vrai",
+    "verdadero", "correcto", "verdadeiro", "correto", "vero", "waar", "истина", "верно", "正确",
+)  # fmt: skip
+WRONG = (
+    "false", "incorrect", "wrong", "no", "n", "fail", "✗", "✘", "falsch", "faux", "falso",
+    "incorrecto", "incorreto", "onwaar", "ложь", "неверно", "错误",
+)  # fmt: skip
 BLANK = (
-    "",
-    "na",
-    "n/a",
-    "#n/a",
-    "nan",
-    "null",
-    "none",
-    "-",
-    "--",
-    ".",
-    "absent",
-    "excused",
-    "\N{EN DASH}",
-    "\N{EM DASH}",
-)
+    "", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", ".", "absent", "excused",
+    "\N{EN DASH}", "\N{EM DASH}",
+)  # fmt: skip
+CODES = 7, 8, 9, 77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 9997, 9998, 9999, 99999
+"""What statistics packages write for no answer, beside negative numbers."""
 MILLISECONDS = "msfirstresponse", "responsetimems"
 PARTS = {"train": 0, "training": 0, "valid": 1, "validation": 1, "val": 1, "dev": 1, "test": 2}
 
 
 def refuse(column: pd.Series, bad: pd.Series, why: str) -> NoReturn:
     first = bad.to_numpy().argmax()
-    raise UserError(
-        f"row {column.index[first]}, column {column.name}: {column.iloc[first]!r} {why}"
-    )
+    place = "" if column.name is None else f", column {column.name}"
+    raise UserError(f"row {column.index[first]}{place}: {column.iloc[first]!r} {why}")
 
 
 def once_each(parse: Callable[[pd.Series], Any], column: pd.Series) -> Any:
@@ -103,11 +98,17 @@ def is_binary(column: pd.Series) -> bool:
     return len(cells) < 50 and bool(scores(cells).isin([0, 1]).all())
 
 
-def looks_like_outcomes(column: pd.Series) -> bool:
-    """Whether most filled cells are marks, and not names or remarks."""
-    cells = column[~is_blank(column)].head(1000).str.lower()
-    marks = cells.isin(RIGHT + WRONG) | cells.str.fullmatch(r"[-+]?[\d.,e+]+ ?(%|/ ?[\d.,]+)?")
-    return cells.empty or (marks & (cells != "e")).mean() >= 0.5
+def categories(column: pd.Series) -> pd.Series:
+    """Ids as sorted categories: every later step then compares numbers, and not text.
+
+    Where all are whole numbers, `12.0` is the `12` that stands beside it.
+    """
+    codes, names = pd.factorize(column, sort=True)
+    names = pd.Index(names, dtype=str)
+    if names.str.endswith(".0").any() and names.str.fullmatch(r"\d*(\.0)?").all():
+        merged, whole = pd.factorize(names.str.removesuffix(".0"), sort=True)
+        codes, names = (merged[codes], whole) if len(whole) < len(names) else (codes, names)
+    return pd.Series(pd.Categorical.from_codes(codes, names, validate=False), column.index)
 
 
 def attempts(column: pd.Series) -> pd.Series:
@@ -117,9 +118,9 @@ def attempts(column: pd.Series) -> pd.Series:
     return found
 
 
-def durations(column: pd.Series) -> pd.Series:
+def durations(column: pd.Series, milliseconds: bool = False) -> pd.Series:
     """Seconds, from plain numbers, m:ss or h:mm:ss. NaN where blank."""
-    milliseconds = plain(str(column.name)) in MILLISECONDS
+    milliseconds = milliseconds or plain(str(column.name)) in MILLISECONDS
 
     def parse(cells: pd.Series) -> pd.Series:
         values = numbers(cells, whole=milliseconds) / (1000 if milliseconds else 1)
@@ -138,7 +139,7 @@ def durations(column: pd.Series) -> pd.Series:
 
 
 def parts(column: pd.Series) -> pd.Series:
-    found = column.str.lower().map(PARTS)
+    found = once_each(lambda cells: cells.str.lower().map(PARTS), column)
     if found.isna().any():
         refuse(
             column,
@@ -146,8 +147,3 @@ def parts(column: pd.Series) -> pd.Series:
             "is not train, validation or test; --column split= leaves the column out",
         )
     return found.astype(int)
-
-
-def epoch_seconds(instants: pd.Series) -> pd.Series:
-    """From seconds, or their thousandths and finer, since 1970. No log is from past 5000."""
-    return instants / 1000 ** max(0, int(np.log10(max(1, instants.max())) - 8) // 3)

@@ -105,8 +105,9 @@ def test_a_matrix_from_numpy(layout):
     ],
 )
 def test_with_marks_the_pass_mark_is_a_share(text):
-    with pytest.raises(UserError, match=r"partial credit.*--pass-mark"):
-        benchmark.load(save(text))
+    assert benchmark.load(save(text)).answers.correct.tolist() == pytest.approx([1, 0.4, 0.25, 1])
+    with pytest.raises(UserError, match=r"partial credit.*share.*--pass-mark"):
+        benchmark.fit("irt", save(text))
     assert benchmark.load(save(text), pass_mark=0.5).answers.correct.tolist() == [1, 0, 0, 1]
     assert benchmark.load(save(text), pass_mark=0.4).answers.correct.tolist() == [1, 1, 0, 1]
     with pytest.raises(UserError, match="share"):
@@ -128,7 +129,8 @@ def test_extras_are_known_without_a_row_of_marks_and_max_can_be_a_student():
         "Mittel,,0.75,0.5,0.5,\n"
     )
     with pytest.raises(UserError, match="--ignore 'repeater'"):
-        benchmark.load(save(text))
+        benchmark.load(save(text), ignore="Gesamt")
+    assert benchmark.load(save(text)).question_ids == ["Q1", "Q2", "Q3"]
     log = benchmark.load(save(text), skills=save("item,skill\nQ1,a\nQ2,b\n", "q.csv"))
     assert (log.student_ids, log.question_ids) == (["Al", "Jo", "Max", "Min"], ["Q1", "Q2", "Q3"])
 

@@ -2,7 +2,6 @@ import gzip
 import json
 from pathlib import Path
 
-import pandas as pd
 import pytest
 
 import benchmark
@@ -174,7 +173,6 @@ def test_a_gradebook_and_its_q_matrix(gradebook, q_matrix):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (f"{HEAD}\ns,q,1\ns,r,0.5\n", r"row 3.*'0\.5'.*--pass-mark"),
         (f"{HEAD}\ns,q,hint\n", "row 2.*neither right nor wrong"),
         (f"{HEAD}\nJos\u00e9,q,1\n".encode("latin-1"), "--encoding"),
         (f"{HEAD}\ns,q,1\n".encode("utf-16"), "--encoding"),
@@ -194,7 +192,7 @@ def test_a_gradebook_and_its_q_matrix(gradebook, q_matrix):
         ("student,Q1,Q2\nana,1,0\nana,0,0\n", "row 3.*two rows"),
         (",student,Q1,Q2\n0,ana,1,0\n1,ana,0,0\n", "row 3.*two rows"),
         ("student,Q1,Q1\nana,1,0\n", "two columns named 'Q1'"),
-        ("student,Q1,Q2\nana,1,3\n", "row 2, column Q2.*--pass-mark"),
+        ("student,Q1,Q2\nana,1,1\nben,0,1O\ncy,1,0\n", "row 3, column Q2: '1O'"),
         (f"{HEAD}\n", "no rows"),
         ("", "no columns"),
     ],
@@ -215,14 +213,6 @@ def test_input_past_a_limit_is_refused(what, monkeypatch):
     monkeypatch.setitem(options.LIMITS, what, 2)
     with pytest.raises(UserError, match=f"limit of 2 {what}"):
         benchmark.load(save(TEXT))
-
-
-def test_an_export_reads_back_with_its_split(cli):
-    cli("inspect --as-is --export clean.csv", save(TEXT))
-    original, exported = benchmark.load("answers.csv"), benchmark.load("clean.csv")
-    pd.testing.assert_frame_equal(*(log.frame().iloc[:, :4] for log in (original, exported)))
-    pd.testing.assert_frame_equal(original.links(), exported.links())
-    assert set(exported.part) == {0, 1, 2}
 
 
 def test_no_command_writes_over_its_input(cli):
