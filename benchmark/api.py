@@ -55,6 +55,7 @@ def evaluate(
     train_fraction: float | Sequence[float] | None = None,
     support: int | Sequence[int] | None = None,
     window: int | None = None,
+    ahead: int | Sequence[int] | None = None,
     preset: str | None = None,
     settings: Mapping[str, Any] | None = None,
     validation: bool = False,
@@ -65,7 +66,7 @@ def evaluate(
 
     `execution` takes `jobs`, `device`, `fresh`, `scheduler` and `tracking`, which is off here.
     """
-    splits = chosen_splits(split, folds, train_fraction, support, window)
+    splits = chosen_splits(split, folds, train_fraction, support, window, ahead)
     bases = base_specs(model, load(data), splits, changes=_changes(settings), as_is=as_is)
     with _runner("evaluate", execution) as runner:
         results = runner.run(s for b in bases for s in seeded_specs(b, seeds, preset, validation))
@@ -84,22 +85,29 @@ def compare(
     train_fraction: float | Sequence[float] | None = None,
     support: int | Sequence[int] | None = None,
     window: int | None = None,
+    ahead: int | Sequence[int] | None = None,
     preset: str = "tuned",
     as_is: bool = False,
+    metric: str = "auc",
+    slices: bool = False,
+    slice_by: str | Sequence[str] = (),
     **execution: Any,
 ) -> Comparison:
     """Rank models beside the reference ones, under defaults that do not leak."""
     contest = Contest(
-        splits=chosen_splits(split, folds, train_fraction, support, window),
+        splits=chosen_splits(split, folds, train_fraction, support, window, ahead),
         models=[models] if isinstance(models, str) else models,
         against=against,
         seeds=seeds,
         preset=preset,
         as_is=as_is,
+        metric=metric,
+        slices=slices,
+        slice_by=[slice_by] if isinstance(slice_by, str) else slice_by,
     )
     logs = [load(item) for item in data]
     with _runner("compare", execution) as runner:
-        return Comparison(*contest.run(logs, runner))
+        return Comparison(contest, *contest.run(logs, runner))
 
 
 def fit(

@@ -2,8 +2,11 @@
 
 import sys
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from contextvars import ContextVar
 
+ARGUMENTS: ContextVar[Sequence[str] | None] = ContextVar("arguments", default=None)
+"""Those of the command line that is running."""
 last_note = 0.0
 """When standard error last had a line, by `time.monotonic`."""
 

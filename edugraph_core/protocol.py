@@ -130,6 +130,11 @@ class Model(ABC):
     def load(self, weights: Weights) -> None:
         """Take the result of `weights` in place of fitting."""
 
+    def parameter_count(self) -> int:
+        """How many numbers `fit` learned."""
+        constants = self.constants()
+        return sum(np.size(x) for name, x in self.weights().items() if name not in constants)
+
     def unrounded(self, answers: Answers) -> Floats:
         """`predict` before any rounding to yes or no, which would hide how far training has got."""
         return self.predict(answers)

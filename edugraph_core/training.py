@@ -150,6 +150,9 @@ class GradientModel(nn.Module, Model):
     def sample_state(self) -> Weights:
         return self.state()
 
+    def parameter_count(self) -> int:
+        return sum(parameter.numel() for parameter in self.parameters() if parameter.requires_grad)
+
     def constants(self) -> Weights:
         parameters = dict(self.named_parameters(remove_duplicate=False))
         return {name: x for name, x in self.weights().items() if name not in parameters}

@@ -168,6 +168,9 @@ class MarginalModel(Model):
             "bic": float(np.log(students)) * parameters - 2 * loglik,
         }
 
+    def parameter_count(self) -> int:
+        return int(self.statistics()["parameters"])
+
     def weights(self) -> Weights:
         return self.fitted
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typer import Typer
 
 from benchmark.cli import kept_model, one_model, own_data, papers, reading
-from benchmark.messages import UserError, note
+from benchmark.messages import ARGUMENTS, UserError, note
 
 app = Typer(
     help="A benchmark and toolkit for student models.",
@@ -31,6 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Exits with 0, with 1 if a run or a check failed, with 2 for bad input, or 130 on Ctrl-C."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # as standard error does
         sys.stdout.reconfigure(errors="backslashreplace")
+    started = ARGUMENTS.set(sys.argv[1:] if arguments is None else arguments)
     try:
         app(arguments, prog_name="edugraph-bench")
     except UserError as error:
@@ -39,3 +40,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except OSError as error:
         note(f"error: {error}")
         sys.exit(1)
+    finally:
+        ARGUMENTS.reset(started)

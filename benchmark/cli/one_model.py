@@ -12,7 +12,7 @@ from benchmark.cli import options
 from benchmark.cli.reading import reading_options
 from benchmark.data.catalog import DATASETS, LISTED, PRESETS, SPLITS
 from benchmark.data.readers.options import Reading
-from benchmark.messages import UserError, note
+from benchmark.messages import UserError, choose, note
 from benchmark.models import registry
 from benchmark.outputs import Output
 from benchmark.runs.options import Execution
@@ -67,6 +67,7 @@ def run(
     seeds: options.OwnSeeds = None,
     preset: options.Preset = None,
     changes: options.Changes = None,
+    metric: options.Metric = "auc",
     validation: Annotated[bool, Option("--validation", help="Score no test row.")] = False,
     as_is: options.AsIs = False,
     as_json: options.Json = False,
@@ -78,14 +79,17 @@ def run(
     from benchmark.data.loading import load_data
     from benchmark.reports import curves, table
     from benchmark.reports.layout import leaderboard
+    from benchmark.runs.manifest import manifest, manifest_name
     from benchmark.runs.runner import Runner
+    from benchmark.scoring.uncertainty import HIGHER_IS_BETTER
     from benchmark.studies.evaluation import base_specs, seeded_specs
     from benchmark.studies.record import runs_frame
 
     registry.entry(registry.name_in(model))
+    choose(metric, HIGHER_IS_BETTER, "metric")
     if len(splits) > 1:
         files.protect_record(out)
-        Output(out, overwrite).check(curves.FILES, [data, reading.files])
+        Output(out, overwrite).check([*curves.FILES, manifest_name("run")], [data, reading.files])
     log, chosen = load_data(data, reading), options.own_seeds(seeds)
     bases = base_specs(model, log, splits, changes=changes or (), as_is=as_is)
     with Runner("run", execution) as runner:
@@ -94,20 +98,20 @@ def run(
     heading = (
         f"{'Validation' if validation else 'Test'} rows of the {split.name} split{split.details}"
     )
-    points = curves.curve(runs)
+    points = curves.curve(runs, metric)
     parts: list[table.Part] = (
         curves.curve_parts(points)
         if len(points)
-        else [f"# {heading}", leaderboard(runs, len(runs))]
+        else [f"# {heading}", leaderboard(runs, len(runs), metric)]
     )
     if as_json:
         print("\n".join(json.dumps(result.row()) for result in results))
     elif as_latex or len(points):
         print((table.latex if as_latex else table.markdown)(parts), end="")
     else:
-        print(f"{heading}:\n{leaderboard(runs, len(runs)).plain()}", end="")
+        print(f"{heading}:\n{leaderboard(runs, len(runs), metric).plain()}", end="")
     if len(points):
-        Output(out, overwrite).write(curves.curve_files(points))
+        Output(out, overwrite).write({**curves.curve_files(points), **manifest("run", results, {})})
         note(f"Wrote {out}")
     raise Exit(bool(runner.failures))
 
@@ -135,6 +139,8 @@ def tune(
     from benchmark.studies.evaluation import base_specs
     from benchmark.studies.record import Record
 
+    if any(split.ahead for split in splits):
+        raise UserError("a model is trained, and so tuned, on the next step; leave out --ahead")
     if record:
         files.require_checkout()
     log = load_data(data, reading)

@@ -36,6 +36,7 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace files of other o
 OwnSeeds = Annotated[
     str | None, Option(help="Seeds or folds, such as 0,1; by default five, or all.", metavar="LIST")
 ]
+Metric = Annotated[str, Option(help="To rank on: auc, acc, rmse, log_loss or calibration.")]
 NoTracking = Annotated[bool, Option("--no-tracking", hidden=True)]
 """For commands that never track."""
 ALL_SEEDS = ",".join(map(str, SEEDS))
@@ -120,11 +121,15 @@ def split_options(
         str | None, _splitting("Answers seen of each new student, such as 5,10.", "LIST")
     ] = None,
     window: Annotated[int | None, _splitting("The most earlier answers in tracing.", "N")] = None,
+    ahead: Annotated[
+        str | None, _splitting("Steps ahead that tracing predicts, such as 1,5.", "LIST")
+    ] = None,
 ) -> "list[splits.Split]":
     from benchmark.studies.evaluation import chosen_splits
 
     fractions = _numbers(train_fraction, float, "--train-fraction")
-    return chosen_splits(split, folds, fractions, _numbers(support, int, "--support"), window)
+    supports, horizons = _numbers(support, int, "--support"), _numbers(ahead, int, "--ahead")
+    return chosen_splits(split, folds, fractions, supports, window, horizons)
 
 
 def plugin_options(

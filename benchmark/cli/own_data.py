@@ -33,6 +33,13 @@ def compare(
     predictions: Annotated[
         Path | None, Option(help="Write every test prediction as CSV.", metavar="FILE")
     ] = None,
+    metric: options.Metric = "auc",
+    slices: Annotated[
+        bool, Option("--slices", help="By history, question's count, attempt and time gap.")
+    ] = False,
+    slice_by: Annotated[
+        list[str] | None, Option(help="By the values of a column of the file.", metavar="COLUMN")
+    ] = None,
     seeds: options.OwnSeeds = None,
     preset: options.Preset = None,
     as_is: options.AsIs = False,
@@ -42,33 +49,33 @@ def compare(
     """A leaderboard beside the reference models, under defaults that do not leak."""
     from benchmark.csv_files import csv_text
     from benchmark.data.loading import load_data
-    from benchmark.reports import curves
-    from benchmark.reports.leaderboards import FILES, Comparison
+    from benchmark.reports.leaderboards import Comparison, files_of
     from benchmark.runs.runner import Runner
     from benchmark.studies.comparison import Contest
 
     files.protect_record(out)
-    Output(out, overwrite).check(
-        [*FILES, *curves.FILES * (len(splits) > 1)], [*data, reading.files]
+    contest = Contest(
+        splits=splits,
+        models=options.names(models),
+        against=against,
+        seeds=options.own_seeds(seeds),
+        preset=preset or "tuned",
+        as_is=as_is,
+        metric=metric,
+        slices=slices,
+        slice_by=slice_by or (),
     )
+    Output(out, overwrite).check(files_of(contest), [*data, reading.files])
     if predictions:
         Output(predictions.parent, overwrite).check([predictions.name], [*data, reading.files])
-        if predictions.resolve() in [(out / name).resolve() for name in FILES]:
+        if predictions.resolve() in [(out / name).resolve() for name in files_of(contest)]:
             raise UserError(f"compare writes {predictions} too; choose another --predictions")
     any_file = any(name not in DATASETS for name in data)
     logs = [
         load_data(name, Reading() if name in DATASETS and any_file else reading) for name in data
     ]
     with Runner("compare", execution) as runner:
-        contest = Contest(
-            splits=splits,
-            models=options.names(models),
-            against=against,
-            seeds=options.own_seeds(seeds),
-            preset=preset or "tuned",
-            as_is=as_is,
-        )
-        found = Comparison(*contest.run(logs, runner))
+        found = Comparison(contest, *contest.run(logs, runner))
         runner.tracker.log_files({"compare.md": found.markdown()})
     print(found, end="")
     found.write(out, overwrite=overwrite)

@@ -36,12 +36,14 @@ def command(name: str) -> options.Command:
     )
     def make(selection: "Selection", destination: "Destination", execution: Execution) -> None:
         from benchmark.cli.publishing import publish
-        from benchmark.reports.contents import PAPERS, REPORTS
+        from benchmark.reports.contents import PAPERS, REPORTS, STANDING
         from benchmark.runs.runner import Runner
 
         reports = PAPERS if name == "reproduce" else [REPORTS[name]]
+        if name == "standard" and selection.models and destination.is_users:
+            reports = [STANDING]
         with Runner(name, execution) as runner:
-            publish(reports, runner, selection, destination)
+            publish(name, reports, runner, selection, destination)
         raise Exit(bool(runner.failures))
 
     return make

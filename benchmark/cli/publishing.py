@@ -11,6 +11,7 @@ from benchmark.outputs import Output
 from benchmark.progress import working
 from benchmark.reports.contents import update_record
 from benchmark.reports.report import Report, draw, render
+from benchmark.runs.manifest import manifest, manifest_name
 from benchmark.runs.runner import Runner
 from benchmark.studies.record import CELL, RUN_FILES, SOURCES, Record, sources_frame
 from benchmark.studies.selection import Selection
@@ -32,9 +33,13 @@ class Destination:
             files.require_checkout()
         files.protect_record(self.out)
 
+    @property
+    def is_users(self) -> bool:
+        return not (self.record or self.recorded)
+
 
 def publish(
-    reports: Sequence[Report], runner: Runner, selection: Selection, destination: Destination
+    command: str, reports: Sequence[Report], runner: Runner, selection: Selection, destination: Destination
 ) -> None:
     """Measure, render, print and write the reports. A full disk cannot stop the printing."""
     chosen = [report for report in reports if report.study.applies(selection)]
@@ -58,10 +63,12 @@ def publish(
     names = [name for report in chosen for name in report.files()]
     if len(chosen) > 1:
         names.append("README.md")
-    output.check([*names, SOURCES])
+    output.check([*names, SOURCES, manifest_name(command)])
     record = Record(files.RECORD if destination.recorded else None)
+    described: dict[str, str] = {}
     if not destination.recorded:
-        runner.run(spec for report in chosen for spec in report.study.runs(selection))
+        results = runner.run(spec for report in chosen for spec in report.study.runs(selection))
+        described = manifest(command, results, {"seeds": selection.seeds})
         for report in chosen:
             with working(f"measuring {report.study.name}"):
                 numbers = report.study.measure(runner, selection)
@@ -73,7 +80,7 @@ def publish(
     print("\n".join(texts[f"{report.study.name}.md"] for report in chosen), end="", flush=True)
     with working("drawing"):
         made = {**texts, **draw(chosen, record, selection)}
-    output.write({**record.new, **made})
+    output.write({**record.new, **made, **described})
     runner.tracker.log_files(made)
     note(f"Wrote {destination.out}")
     for line in distance_from_record(record):

@@ -3,8 +3,11 @@
 import os
 from typing import Any
 
+import pandas as pd
+
 from benchmark.data.catalog import DATASETS, LISTED
 from benchmark.data.datasets import load_dataset
+from benchmark.data.further_columns import SOURCES
 from benchmark.data.log import AnswerLog
 from benchmark.data.readers.options import Reading, as_list
 from benchmark.messages import UserError, listed, note
@@ -31,7 +34,9 @@ def load_data(data: Any, reading: Reading) -> AnswerLog:
     from benchmark.data.readers.reader import read_user_data
 
     with working("reading the data"):
-        return read_user_data(data, reading)
+        log = read_user_data(data, reading)
+    SOURCES[log] = data.copy(deep=False) if isinstance(data, pd.DataFrame) else data, reading
+    return log
 
 
 def is_users(log: AnswerLog) -> bool:

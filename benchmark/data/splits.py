@@ -32,11 +32,13 @@ class Split:
     """How many answers of a new student the model sees."""
     window: int | None = None
     """The most earlier answers that a tracing model sees."""
+    ahead: int | None = None
+    """A tracing model predicts each answer without the `ahead - 1` just before it."""
 
     def __post_init__(self) -> None:
         if self.name:
             choose(self.name, SPLITS, "split")
-        for option, least in (("folds", 2), ("support", 0), ("window", 1)):
+        for option, least in (("folds", 2), ("support", 0), ("window", 1), ("ahead", 1)):
             value = getattr(self, option)
             if value is not None and not (
                 isinstance(value, Integral) and least <= int(value) < 2**31
@@ -49,6 +51,8 @@ class Split:
             raise UserError(f"the {self.name} split has one test set; give --folds another --split")
         if self.support is not None and self.name != "new-student":
             raise UserError("--support needs --split new-student")
+        if self.name == "new-student" and (self.ahead or 1) > 1:
+            raise UserError("a new student is predicted from their support; leave out --ahead")
         if self.support is None and self.name == "new-student":
             object.__setattr__(self, "support", DEFAULT_SUPPORT)
 

@@ -7,7 +7,7 @@ from benchmark.files import Files
 from benchmark.messages import UserError
 from benchmark.reports.audit_tables import Tables
 from benchmark.reports.claims import listed
-from benchmark.reports.layout import METRICS, TIDY, leaderboard, where
+from benchmark.reports.layout import METRICS, TIDY, leaderboard, where, title
 from benchmark.reports.table import Part, Table, pages
 from benchmark.studies.audit.claims import OUR_QUESTION
 from benchmark.studies.audit.scope import Scope
@@ -46,7 +46,7 @@ def render(record: Record, selection: Selection) -> dict[str, str]:
             "![The leaderboards](audit.png)\n",
         ]
     for setting, runs in found.boards.items():
-        parts += _section(f"### {where(setting)}", leaderboard(runs, seeds))
+        parts += _section(f"### {where(setting)}", leaderboard(runs, seeds, titled=title))
     parts += _section("## What each leak is worth", found.leaks(), "On identical test rows.")
     parts += _section("## Our models' margins", found.margins(), MARGINS)
     parts += _section("### Without each part", found.ablations())

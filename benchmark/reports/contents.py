@@ -13,6 +13,7 @@ from benchmark.reports import (
     paper_table,
     settings_table,
     standard_page,
+    standing,
 )
 from benchmark.reports.quotes import requoted
 from benchmark.reports.report import Report, draw, render
@@ -48,6 +49,8 @@ REPORTS = {
         Report(STANDARD, standard_page.render),
     )
 }
+STANDING = Report(STANDARD, standing.render, further=[standing.DIFFERENCES])
+"""What `standard` makes when it trains only some models, and not for the record."""
 
 
 def recorded_texts(record: Record) -> dict[str, str]:

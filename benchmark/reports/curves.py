@@ -1,31 +1,51 @@
-"""A curve: AUC against the share of training rows, or against a new student's support."""
+"""A curve: a metric against the share of training rows, a new student's support or the horizon."""
 
 import pandas as pd
 
 from benchmark.csv_files import csv_text
 from benchmark.files import Files
-from benchmark.reports.layout import by_model, cell_text, title
-from benchmark.reports.table import Part, markdown_text, pages
+from benchmark.reports.layout import (
+    METRICS,
+    by_model,
+    cell_text,
+    marked,
+    plain_title,
+    ranked,
+)
+from benchmark.reports.table import Part, heading, pages
 from benchmark.studies.record import summarise
 
-AXES = {"train_fraction": "Share of the training rows", "support": "Answers seen of each student"}
-FILES = "curve.md", "curve.tex", "curve.csv", "curve.png"
+AXES = {
+    "train_fraction": "Share of the training rows",
+    "support": "Answers seen of each student",
+    "ahead": "Steps ahead",
+}
+FILES = "curve.md", "curve.tex", "curve.csv", "curve.png", "curve.pdf"
 
 
-def curve(runs: pd.DataFrame) -> pd.DataFrame:
+def curve(runs: pd.DataFrame, metric: str = "auc") -> pd.DataFrame:
     """A row for each model and point; none unless the runs differ in one of the options."""
     for axis in (axis for axis in AXES if runs[axis].nunique() > 1):
-        points = [summarise(own, ["auc"]).assign(**{axis: x}) for x, own in runs.groupby(axis)]
+        points = [
+            summarise(own, [metric]).assign(**{axis: x if axis == "train_fraction" else int(x)})
+            for x, own in runs.groupby(axis)
+        ]
         return pd.concat(points, ignore_index=True)
     return pd.DataFrame()
 
 
 def curve_parts(points: pd.DataFrame) -> list[Part]:
-    axis, seeds, parts = points.columns[-1], points["seeds"].max(), list[Part]()
+    axis, metric, seeds = points.columns[-1], points["metric"].iloc[0], points["seeds"].max()
+    parts: list[Part] = []
     for (dataset, split), rows in points.groupby(["dataset", "split"], sort=False):
+        by = "steps ahead" if axis == "ahead" else axis.replace("_", " ")
         parts += [
-            f"## {markdown_text(dataset)}, {split} split: AUC by {axis.replace('_', ' ')}\n",
-            by_model(rows, lambda cell: {f"{getattr(cell, axis):g}": cell_text(cell, seeds, 4)}),
+            heading(f"{dataset}, {split} split: {METRICS[metric]} by {by}"),
+            by_model(
+                pd.concat(ranked(own, metric) for _, own in rows.groupby(axis)),
+                lambda x: {f"{getattr(x, axis):g}": marked(cell_text(x, seeds, 4), x.best)},
+                plain_title,
+            ),
         ]
     return parts
 
@@ -34,23 +54,20 @@ def curve_files(points: pd.DataFrame) -> Files:
     if points.empty:
         return {}
     texts = pages("curve", curve_parts(points))
-    return {**texts, "curve.csv": csv_text(points), "curve.png": _picture(points)}
+    return {**texts, "curve.csv": csv_text(points), **_pictures(points)}
 
 
-def _picture(points: pd.DataFrame) -> bytes:
-    from benchmark.reports.plotting import MARKERS, PALETTE, canvas, literal, png
+def _pictures(points: pd.DataFrame) -> Files:
+    from benchmark.reports.plotting import legend_beside, literal, panels, pictures, styles
 
-    axis, panels = points.columns[-1], points.groupby(["dataset", "split"], sort=False)
-    figure = canvas("AUC: mean and deviation over seeds", 7, 0.5 + 4 * len(panels))
-    for axes, ((dataset, split), rows) in zip(
-        figure.subplots(len(panels), squeeze=False).flat, panels, strict=True
-    ):
-        for n, (model, own) in enumerate(rows.groupby("model", sort=False)):
-            axes.errorbar(
-                own[axis], own["mean"], own["std"].fillna(0), label=literal(title(model)),
-                color=PALETTE[n % len(PALETTE)], marker=MARKERS[n // len(PALETTE) % len(MARKERS)],
-            )  # fmt: skip
-        axes.set(title=literal(f"{dataset}, {split}"), xlabel=AXES[axis], ylabel="AUC")
-        axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
-        axes.grid(alpha=0.3)
-    return png(figure)
+    axis, metric = points.columns[-1], METRICS[points["metric"].iloc[0]]
+    boards, style = points.groupby(["dataset", "split"], sort=False), styles(points["model"])
+    figure, grid = panels(f"{metric}: mean and deviation over seeds", len(boards), 1, 5.2, 4)
+    for axes, ((dataset, split), rows) in zip(grid.flat, boards, strict=True):
+        for model, own in rows.groupby("model", sort=False):
+            label = literal(plain_title(model))
+            axes.errorbar(own[axis], own["mean"], own["std"].fillna(0), label=label, **style[model])
+        axes.set(title=literal(f"{dataset}, {split}"), xlabel=AXES[axis], ylabel=metric)
+        axes.locator_params("x", integer=axis != "train_fraction")
+        legend_beside(axes, axes)
+    return pictures("curve", figure)

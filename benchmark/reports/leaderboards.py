@@ -1,30 +1,57 @@
 """What `compare` returns, and the files that it is written as."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
 from benchmark.csv_files import csv_text
 from benchmark.data.parts import TEST
-from benchmark.data.splits import Split
 from benchmark.outputs import Output
-from benchmark.reports import curves
-from benchmark.reports.layout import METRICS, TIDY, leaderboard, title, with_interval
-from benchmark.reports.table import Part, Table, markdown, markdown_text, pages
+from benchmark.progress import working
+from benchmark.reports import curves, reliability, slice_pages
+from benchmark.reports.layout import (
+    METRICS,
+    TIDY,
+    costs,
+    differences_table,
+    leaderboard,
+    plain_title,
+    ranked,
+)
+from benchmark.reports.table import Part, heading, markdown, pages
+from benchmark.runs.manifest import manifest, manifest_name
 from benchmark.runs.result import Result
-from benchmark.studies.record import OPTIONS, runs_frame, summarise
+from benchmark.scoring.paired import ALPHA
+from benchmark.studies.boards import Board, boards_of
+from benchmark.studies.comparison import Contest
+from benchmark.studies.record import runs_frame, summarise
 
 FEW_TEST_ANSWERS = 200
-FILES = "compare.md", "compare.tex", "compare.csv", "runs.csv", "differences.csv"
+FRAMES = "compare.csv", "runs.csv", "differences.csv"
+
+
+def files_of(contest: Contest) -> list[str]:
+    found = ["compare.md", "compare.tex", *FRAMES, *reliability.FILES, manifest_name("compare")]
+    found += curves.FILES if len(contest.splits) > 1 else ()
+    found += slice_pages.FILES if contest.slices or contest.slice_by else ()
+    return found
 
 
 @dataclass(frozen=True)
 class Comparison:
-    results: Sequence[Result] = field(repr=False)
+    contest: Contest = field(repr=False)
+    results: list[Result] = field(repr=False)
     differences: pd.DataFrame = field(repr=False)
-    """Each model's AUC minus that of the `against` model; empty without one."""
+    """Each model's metric minus that of the `against` model; empty without one."""
+    slices: pd.DataFrame = field(repr=False)
+    """A row for each model and level of each slice; empty unless they were asked for."""
+
+    @cached_property
+    def boards(self) -> list[Board]:
+        """The two kinds of model are never ranked together."""
+        return boards_of(self.results)
 
     @property
     def runs(self) -> pd.DataFrame:
@@ -33,42 +60,47 @@ class Comparison:
 
     @property
     def leaderboard(self) -> pd.DataFrame:
-        """One row for each model, data set and metric."""
-        cell, boards, every = ["model", "dataset", "split"], [], self.runs
-        tuning = list(every.filter(["trials", "tuned_on"]))
-        for _, runs in every.groupby(OPTIONS, dropna=False, sort=False):
-            summary = summarise(runs, METRICS).query("seeds > 0 or failed > 0")
-            boards.append(summary.merge(runs[[*cell, *tuning, *OPTIONS]].drop_duplicates(cell)))
-        return pd.concat(boards, ignore_index=True)[[*TIDY, "preset", *tuning, "failed", *OPTIONS]]
+        """One row for each model, data set and metric, with each board's best model first."""
+        frames = []
+        for board in self.boards:
+            runs = runs_frame(board.results)
+            cells = ranked(summarise(runs, METRICS), self.contest.metric)
+            cells = cells.query("seeds > 0 or failed > 0")
+            own = cells[TIDY].join(costs(runs), "model").assign(failed=cells["failed"])
+            frames.append(own.assign(**board.split.options))
+        return pd.concat(frames, ignore_index=True)
 
     @property
     def curve(self) -> pd.DataFrame:
-        """Each model's AUC at each train fraction or support; empty unless there are several."""
-        return curves.curve(self.runs)
+        """The metric at each train fraction, support or horizon; empty unless there are several."""
+        return curves.curve(self.runs, self.contest.metric)
+
+    @property
+    def reliability(self) -> pd.DataFrame:
+        """Each model's predicted and observed rates, in ten bins of prediction."""
+        return pd.concat(map(reliability.reliability, self.boards), ignore_index=True)
 
     def parts(self) -> list[Part]:
-        """The two kinds of model are never ranked together."""
-        boards: dict[tuple[str, str, Split], list[Result]] = {}
-        for result in self.results:
-            spec = result.spec
-            boards.setdefault((spec.log.name, spec.entry.kind, spec.split), []).append(result)
-        parts: list[Part] = []
-        for (dataset, kind, split), results in boards.items():
-            runs, tested = runs_frame(results), len(results[0].spec.rows(TEST))
-            options = split.details
-            heading = (
-                f"{dataset}: {kind} models, {split.name} split{options}, {tested:,} test answers"
-            )
-            heading += " (too few to rank on)" if tested < FEW_TEST_ANSWERS else ""
-            parts += [f"## {markdown_text(heading)}\n", leaderboard(runs, runs["seed"].nunique())]
-            cells = self.differences
-            own = cells[(cells["dataset"] == dataset) & cells["model"].isin(runs["model"])]
-            for option, value in split.options.items():
-                own = own if value is None else own[own[option] == value]
-            if len(own):
-                heading += f", against {title(own['against'].iloc[0])}"
-                parts += [f"## {markdown_text(heading)}\n", _differences_table(own)]
+        parts = [part for board in self.boards for part in self._parts_of(board)]
         return parts + (curves.curve_parts(points) if len(points := self.curve) else [])
+
+    def _parts_of(self, board: Board) -> list[Part]:
+        runs, metric = runs_frame(board.results), self.contest.metric
+        tested, paired = len(board.results[0].spec.rows(TEST)), board.rows_of(self.differences)
+        rival = next(iter(paired["against"]), "")
+        title = f"{board}, {tested:,} test answers"
+        title += " (too few to rank on)" if tested < FEW_TEST_ANSWERS else ""
+        differing = list(paired["model"][paired["p"] < ALPHA])
+        parts: list[Part] = [
+            heading(title),
+            leaderboard(runs, runs["seed"].nunique(), metric, rival=rival, significant=differing),
+        ]
+        if rival:
+            parts.append(heading(f"{title}, against {plain_title(rival)}"))
+            parts.append(differences_table(paired, metric))
+        if len(self.slices):
+            parts += slice_pages.slice_parts(board, self.slices, metric)
+        return parts
 
     def markdown(self) -> str:
         return markdown(self.parts())
@@ -87,20 +119,16 @@ class Comparison:
 
     def write(self, folder: str | Path, *, overwrite: bool = False) -> None:
         frames = self.leaderboard, self.runs, self.differences
-        tables = dict(zip(FILES[2:], map(csv_text, frames), strict=True))
-        contents = {**pages("compare", self.parts()), **tables, **curves.curve_files(self.curve)}
-        Output(Path(folder), overwrite).write(contents)
+        with working("drawing"):
+            contents = {
+                **pages("compare", self.parts()),
+                **dict(zip(FRAMES, map(csv_text, frames), strict=True)),
+                **reliability.reliability_files(self.boards),
+                **slice_pages.slice_files(self.boards, self.slices, self.contest.metric),
+                **curves.curve_files(self.curve),
+                **manifest("compare", self.results, asdict(self.contest)),
+            }
+        Output(Path(folder), overwrite).write(contents, stale=slice_pages.FILES)
 
     def __str__(self) -> str:
         return self.markdown()
-
-
-def _differences_table(rows: pd.DataFrame) -> Table:
-    return Table.of(
-        {
-            "Model": title(row.model),
-            "Difference in AUC (95% interval)": with_interval(row),
-            "Corrected p": "-" if pd.isna(row.p) else f"{row.p:.2g}",
-        }
-        for row in rows.sort_values("difference", ascending=False).itertuples()
-    )

@@ -1,7 +1,7 @@
 """The standard tables, each beside its published figures."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -10,7 +10,7 @@ from benchmark.csv_files import csv_text
 from benchmark.data.catalog import DATASETS, SEEDS
 from benchmark.messages import UserError
 from benchmark.models import registry
-from benchmark.reports.layout import by_model, cell_text, title
+from benchmark.reports.layout import by_model, cell_text, marked, ranked, title
 from benchmark.reports.table import Part, Table, number, pages
 from benchmark.studies.record import STANDARD_RUNS, Record, summarise
 from benchmark.studies.selection import Selection
@@ -28,32 +28,46 @@ HEADLINE = "akt", "gckt-plus", "orcdf", "gcdm-plus"
 
 def _cells(record: Record, selection: Selection) -> Iterator[tuple[StandardTable, pd.DataFrame]]:
     """For each table with any runs, a row for each model and metric."""
+    runs = runs_in(record, selection)
+    for table, models in chosen_tables(selection):
+        if len(own := runs_of(table, runs, models)):
+            yield table, cells_of(table, own)
+
+
+def runs_in(record: Record, selection: Selection) -> pd.DataFrame:
     runs = record[STANDARD_RUNS]
     runs = runs[runs["seed"].isin(selection.seeds)].assign(**{NO_TWINS: math.nan})
     if WITHOUT_TWINS in record:
         keys = ["model", "dataset", "seed"]
         runs[NO_TWINS] = runs[keys].merge(record[WITHOUT_TWINS], how="left")["auc"].to_numpy()
-    for table, models in chosen_tables(selection):
-        own = pd.concat(
-            runs[(runs["model"] == model) & (runs["dataset"] == table.data_of(model))]
-            for model in models
-        )
-        if len(own):
-            cells = summarise(own, [*METRICS, NO_TWINS] if table.has_twins else METRICS)
-            published = cells["model"].map(table.published).where(cells["metric"] == "auc")
-            delta = (cells["mean"] - published).round(5)
-            yield table, cells.assign(dataset=table.dataset, published=published, delta=delta)
+    return runs
+
+
+def runs_of(table: StandardTable, runs: pd.DataFrame, models: Iterable[str]) -> pd.DataFrame:
+    return pd.concat(
+        runs[(runs["model"] == model) & (runs["dataset"] == table.data_of(model))]
+        for model in models
+    )
+
+
+def cells_of(table: StandardTable, runs: pd.DataFrame) -> pd.DataFrame:
+    cells = summarise(runs, [*METRICS, NO_TWINS] if table.has_twins else METRICS)
+    published = cells["model"].map(table.published).where(cells["metric"] == "auc")
+    delta = (cells["mean"] - published).round(5)
+    return cells.assign(dataset=table.dataset, published=published, delta=delta)
 
 
 def _layout(table: StandardTable, cells: pd.DataFrame, models: Sequence[str]) -> Table:
     """A model that was not run keeps its row, and its published figure."""
     names = [*models, *(name for name in table.published if name not in registry.MODELS)]
+    best = ranked(cells, "auc").query("best")
     shown = pd.MultiIndex.from_product([names, SHOWN], names=["model", "metric"]).to_frame(False)
 
     def columns(cell: Any) -> dict[str, str]:
         if cell.metric == "auc":
+            text = "not run" if pd.isna(cell.seeds) else cell_text(cell, len(SEEDS), 4)
             return {
-                "AUC": "not run" if pd.isna(cell.seeds) else cell_text(cell, len(SEEDS), 4),
+                "AUC": marked(text, cell.model in set(best["model"][best["metric"] == "auc"])),
                 "Published AUC": number(table.published.get(cell.model, math.nan), 4),
                 "Ours minus published": number(cell.delta, 4, "+"),
             }
@@ -75,7 +89,7 @@ def render(record: Record, selection: Selection) -> dict[str, str]:
             left_out = record[WITHOUT_TWINS].set_index("dataset")["left_out"][[table.dataset]].max()
             text += f" Without twins leaves out the {left_out} test students who have a copy "
             text += "among the other students."
-        layout = _layout(table, cells, selection.models_of(table.models))
+        layout = _layout(table, cells, table.chosen(selection))
         parts += [f"## {DATASETS[table.dataset].title}\n", text + "\n", layout]
     tidy = pd.concat(cells for _, cells in found)[COLUMNS]
     return {**pages("standard", parts), "standard.csv": csv_text(tidy)}

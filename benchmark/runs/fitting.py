@@ -75,14 +75,29 @@ def train(job: Job) -> tuple[Model, dict[str, Any]]:
         "pruned": pruned,
         "converged": model.converged,
         "seconds": seconds,
+        "parameters": model.parameter_count(),
         "settings": asdict(job.config),
     }
 
 
+def _reloaded(job: Job) -> tuple[Model, dict[str, Any]] | None:
+    """The model that was trained for the next step, if its weights give its predictions again."""
+    if job.trained is None:
+        return None
+    with suppress(Exception):  # a plug-in need not load its weights
+        model = job.build()
+        model.load(job.trained.weights)
+        if np.allclose(Query(job, job.scored).ask(model), job.trained.chance, atol=1e-4):
+            return model, dict(job.trained.summary)
+    return None
+
+
 def fit_and_predict(job: Job) -> Outcome:
     with job.seeded():
-        model, summary = train(job)
-        final = Query(job, job.scored)
+        reloaded = _reloaded(job)
+    with job.seeded():
+        model, summary = reloaded or train(job)
+        final = Query(job, job.scored, job.ahead)
         chance = final.ask(model)
         mastery = _mastery_at(model, job, final.rows) if job.mastery else np.empty((2, 0))
     summary["versions"] = " ".join(f"{name}={version(name)}" for name in LIBRARIES)

@@ -4,17 +4,21 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from benchmark.data.parts import SUPPORT, TEST, TRAIN, VALIDATION, runs_forward
 from benchmark.digests import OWN_PACKAGES
+from benchmark.runs.ahead import ahead_queries, predicted
 from edugraph_core.data import Answers, Domain, Floats, Ids, Mask, Queries, positions
 from edugraph_core.predictor import Predictor
 from edugraph_core.protocol import Model, UnsuitableError, Weights, require
 from edugraph_core.seeding import seeded
 from edugraph_core.sequences.windows import scoring_pieces, stride, training_pieces
+
+if TYPE_CHECKING:
+    from benchmark.runs.fitting import Outcome
 
 
 class TooFewAnswersError(UnsuitableError):
@@ -42,6 +46,9 @@ class Job:
     finished_trials: tuple[Mapping[int, float], ...] = ()
     """For a tuning trial: the others' scores by epoch, against which it is pruned."""
     window: int | None = None
+    ahead: int = 1
+    """Above 1, `trained` is the same run at 1, whose model is asked again."""
+    trained: "Outcome | None" = None
     new_students: bool = False
     """Whether held-out students are predicted from their support alone."""
     mastery: bool = False
@@ -90,25 +97,32 @@ class Job:
 class Query:
     """What a model is shown in order to predict one part, and nothing more."""
 
-    def __init__(self, job: Job, part: int) -> None:
+    def __init__(self, job: Job, part: int, ahead: int = 1) -> None:
         self.job, self.rows = job, job.rows(part)
         self.correct = job.answers.correct[self.rows]
         self.shown = job.answers[self.rows].hidden()
         self.wanted: Ids | slice = slice(None)
+        self.asked: Queries | None = None
         if job.tracing and not job.new_students:
-            history = np.isin(job.answers.student, self.shown.student) & (job.part <= part)
-            self.shown = job.answers[history]
-            self.wanted = np.searchsorted(np.flatnonzero(history), self.rows)
+            kept = np.isin(job.answers.student, self.shown.student) & (job.part <= part)
+            history, wanted = job.answers[kept], np.searchsorted(np.flatnonzero(kept), self.rows)
+            self.shown, row = history, np.arange(len(history))
             if job.window:
-                self.shown, row = scoring_pieces(self.shown, job.window)
-                self.wanted = row[self.wanted]
+                self.shown, row = scoring_pieces(history, job.window)
+            if ahead > 1:
+                self.asked = ahead_queries(history, wanted, ahead, self.shown, row)
+            else:
+                self.wanted = row[wanted]
 
     def ask(self, model: Model, *, unrounded: bool = False) -> Floats:
         if self.job.new_students:
             chance = self._from_support(model, self.shown)
+        elif self.asked:
+            chance = predicted(model, self.shown, self.asked)
         else:
             chance = np.asarray((model.unrounded if unrounded else model.predict)(self.shown))
-        require(chance.shape == (len(self.shown),), "predict must return one number for each row")
+        rows = len(self.rows if self.asked else self.shown)
+        require(chance.shape == (rows,), "predict must return one number for each row")
         if not ((chance >= 0) & (chance <= 1)).all():
             raise FloatingPointError("the model predicted something that is not a probability")
         return chance[self.wanted]

@@ -1,11 +1,13 @@
 """A run's metric on each bootstrap resample, from its stored predictions."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
 from benchmark.runs.result import Result
 from benchmark.scoring.paired import Difference, auc_samples
+from benchmark.scoring.uncertainty import metric_samples
 from edugraph_core.data import Floats, Ids
 
 Sampler = Callable[[Result], Floats]
@@ -21,13 +23,19 @@ def resampled_units(result: Result, rows: Ids) -> tuple[Ids, int]:
 
 
 def auc_on(result: Result, rows: Ids, chance: Floats) -> Floats:
-    correct = result.spec.log.answers.correct[rows]
-    return auc_samples(correct, chance, *resampled_units(result, rows))
+    return auc_samples(result.correct(rows), chance, *resampled_units(result, rows))
 
 
-def resampled_auc(result: Result) -> Floats:
-    outcome = result.outcome()
-    return auc_on(result, outcome.rows, outcome.chance)
+@cache
+def sampler_of(metric: str) -> Sampler:
+    def sampler(result: Result) -> Floats:
+        rows, chance = result.predictions()
+        return metric_samples(metric, result.correct(rows), chance, *resampled_units(result, rows))
+
+    return sampler
+
+
+resampled_auc = sampler_of("auc")
 
 
 class Resampler:

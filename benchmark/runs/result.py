@@ -11,6 +11,7 @@ from benchmark.runs.fitting import Outcome
 from benchmark.runs.spec import RunSpec
 from benchmark.runs.store import Store
 from benchmark.scoring.metrics import score, score_mastery
+from edugraph_core.data import Floats, Ids
 
 METRICS = "auc", "acc", "rmse", "log_loss", "calibration", "doa", "doa_general", "scoring_rate"
 NOT_CONVERGED = "it ran out of iterations before it converged"
@@ -47,6 +48,13 @@ class Result:
     def outcome(self) -> Outcome:
         return self.store.outcome(self.spec.key)
 
+    def predictions(self) -> tuple[Ids, Floats]:
+        """The scored rows of the log, and the chance given to each."""
+        return self.store.predictions(self.spec.key)
+
+    def correct(self, rows: Ids) -> Floats:
+        return self.spec.log.answers.correct[rows]
+
     def model(self) -> Any:
         """The fitted model, rebuilt from its stored weights."""
         job = self.spec.job()
@@ -69,6 +77,7 @@ class Result:
             "epochs": len(summary.get("scores", ())),
             "converged": summary.get("converged"),
             "seconds": round(summary.get("seconds", 0), 2),
+            "parameters": summary.get("parameters"),
             "device": spec.device,
             "scored": "validation" if spec.validation_only else "test",
             "test_set": "fixed" if spec.fixed_test else "redrawn",

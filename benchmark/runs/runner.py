@@ -103,6 +103,8 @@ class Runner:
         if spec.parent is None:
             return pool.submit(spec.job())
         parent = self._result(spec.parent)
+        if not parent.error and spec.ahead > 1:
+            return pool.submit(replace(spec.job(), trained=parent.outcome()))
         if not parent.error:
             return pool.submit(replace(spec.job(), parent=parent.outcome().weights))
         failed: Future[Outcome] = Future()

@@ -82,16 +82,29 @@ class RunSpec:
             changes = {**changes, "window": window}
         return resolve(self.model, preset, changes)
 
+    @property
+    def next_step(self) -> Split:
+        """The horizon changes how a model is asked, and not how it is trained or split."""
+        return replace(self.split, ahead=None)
+
+    @property
+    def ahead(self) -> int:
+        return self.split.ahead or 1
+
     def with_preset(self, name: str, *, own: bool = True) -> "RunSpec":
-        preset = find_preset(self.model, name, self.log, self.split, self.seed, own=own)
+        preset = find_preset(self.model, name, self.log, self.next_step, self.seed, own=own)
         return replace(self, preset=preset)
 
     def rows(self, part: int) -> Ids:
-        return scored_rows(self.log.answers, self._parts[0] == part, self.entry.kind == "tracing")
+        return scored_rows(self.log.answers, self.part == part, self.entry.kind == "tracing")
+
+    @property
+    def part(self) -> Ids:
+        return self._parts[0]
 
     @property
     def _parts(self) -> tuple[Ids, str]:
-        known, how = _SPLITS.setdefault(self.log, {}), (self.split, self.seed, self.fixed_test)
+        known, how = _SPLITS.setdefault(self.log, {}), (self.next_step, self.seed, self.fixed_test)
         if how not in known:
             try:
                 part = self.split.parts(self.log, self.seed, fixed_test=self.fixed_test)
@@ -103,6 +116,8 @@ class RunSpec:
 
     @cached_property
     def parent(self) -> "RunSpec | None":
+        if self.ahead > 1:
+            return replace(self, split=self.next_step)
         if self.entry.parent is None:
             return None
         shared = {k: v for k, v in self.settings.items() if k in self.entry.inherited}
@@ -136,6 +151,7 @@ class RunSpec:
             self.device.partition(":")[0],
             TORCH_VERSION,
             self.parent and self.parent.key,
+            *([self.ahead] if self.ahead > 1 else []),
         )
 
     def job(self) -> Job:
@@ -146,12 +162,13 @@ class RunSpec:
             self.entry.kind == "tracing",
             log.answers,
             log.domain,
-            self._parts[0],
+            self.part,
             self.seed,
             scored=VALIDATION if self.validation_only else TEST,
             device=self.device,
             finished_trials=self.finished_trials,
             window=self.split.window,
+            ahead=self.ahead,
             new_students=self.split.support is not None,
             mastery=self.entry.mastery and self.split.support is None,
             by_log_loss=self.stopping.by_log_loss,
@@ -162,8 +179,8 @@ class RunSpec:
         self.entry.require_data(self.log)
         if self.split.support is not None and not self.entry.new_students:
             raise UnsuitableError("it cannot meet new students, as `list` shows")
-        if self.split.window and self.entry.kind != "tracing":
-            raise UnsuitableError("--window is for tracing models")
+        if (self.split.window or self.ahead > 1) and self.entry.kind != "tracing":
+            raise UnsuitableError("--window and --ahead are for tracing models")
         self.job().check()
 
     def __str__(self) -> str:

@@ -44,6 +44,13 @@ class Store:
         rows, chance, mastery = (arrays.pop(name) for name in ("/rows", "/chance", "/mastery"))
         return Outcome(self.summary(key) or {}, rows, chance, mastery, arrays)
 
+    def predictions(self, key: str) -> tuple[np.ndarray, np.ndarray]:
+        """The rows and their chances, without reading the weights."""
+        if key in self.unsaved:
+            return self.unsaved[key].rows, self.unsaved[key].chance
+        with safe_open(self.path(key), "numpy") as file:
+            return file.get_tensor("/rows"), file.get_tensor("/chance")
+
     def metrics(self, key: str, scorer: str, score: Callable[[], Metrics]) -> Metrics:
         """What `score` gives, remembered for as long as the run and the scorer's code stand."""
         path, stamp = self._metrics_path(key), {"scorer": scorer}

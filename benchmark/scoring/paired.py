@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
 
@@ -43,15 +44,19 @@ class Difference:
 
     @classmethod
     def of(cls, samples: Floats, folds: int | None = None) -> "Difference":
-        """From [seeds, 1 + resamples] paired differences.
+        """From [seeds, 1 + resamples] paired differences."""
+        mean, seed_error = samples.mean(0), _seed_error(samples[:, 0], folds)
+        return cls(float(mean[0]), float(np.nanstd(mean[1:], ddof=1)), seed_error, len(samples))
 
-        Folds share their training rows, so their mean varies more than that of separate runs:
-        by test rows over training rows, times the variance (Nadeau and Bengio 2003).
-        """
-        seeds, mean = len(samples), samples.mean(0)
-        share = 1 / seeds + (1 / (folds - 1) if folds else 0)
-        seed_error = samples[:, 0].std(ddof=1) * share**0.5 if seeds > 1 else 0.0
-        return cls(float(mean[0]), float(np.nanstd(mean[1:], ddof=1)), float(seed_error), seeds)
+    @classmethod
+    def by_seed(cls, differences: Floats) -> "Difference":
+        """Where the predictions are not at hand, so that the test set counts as given."""
+        return cls(float(differences.mean()), 0, _seed_error(differences), len(differences))
+
+    @property
+    def draws(self) -> int:
+        """The degrees of freedom of `bootstrap_error`."""
+        return RESAMPLES
 
     @property
     def error(self) -> float:
@@ -60,7 +65,7 @@ class Difference:
     @property
     def freedom(self) -> float:
         """Welch and Satterthwaite's degrees of freedom: a few seeds give a rough variance."""
-        rough = self.seed_error**4 / max(1, self.seeds - 1) + self.bootstrap_error**4 / RESAMPLES
+        rough = self.seed_error**4 / max(1, self.seeds - 1) + self.bootstrap_error**4 / self.draws
         return self.error**4 / rough if rough else np.inf
 
     def interval(self, comparisons: int) -> tuple[float, float]:
@@ -78,6 +83,35 @@ class Difference:
         tail = stdtr(self.freedom, -abs(self.difference) / self.error)
         return float(np.minimum(1, 2 * comparisons * tail))
 
+    def judged(self, comparisons: int) -> dict[str, float]:
+        low, high = self.interval(comparisons)
+        return {"low": low, "high": high, "p": self.p_value(comparisons)}
+
     def verdict(self, comparisons: int) -> str:
         low, high = self.interval(comparisons)
         return HOLDS if low > 0 else FAILS if high < NEGLIGIBLE else UNCLEAR
+
+
+@dataclass(frozen=True)
+class LinearisedDifference(Difference):
+    """With the variance that a bootstrap of the units would estimate, from their influence."""
+
+    units: int
+
+    @classmethod
+    def from_influence(cls, by_seed: Floats, by_unit: Floats, folds: int | None) -> Self:
+        units = len(by_unit)
+        error = float(np.sqrt(by_unit @ by_unit * units / max(1, units - 1)))
+        return cls(float(by_seed.mean()), error, _seed_error(by_seed, folds), len(by_seed), units)
+
+    @property
+    def draws(self) -> int:
+        return self.units - 1
+
+
+def _seed_error(differences: Floats, folds: int | None = None) -> float:
+    """Folds share their training rows, so their mean varies more than that of separate runs: by
+    test rows over training rows, times the variance (Nadeau and Bengio 2003).
+    """
+    share = 1 / len(differences) + (1 / (folds - 1) if folds else 0)
+    return float(differences.std(ddof=1) * share**0.5) if len(differences) > 1 else 0.0

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import product
 from numbers import Integral
 from typing import Any
 
@@ -22,16 +23,20 @@ def chosen_splits(
     train_fraction: Any = None,
     support: Any = None,
     window: int | None = None,
+    ahead: Any = None,
 ) -> list[Split]:
-    """One split, or one for each point of a curve over fractions or over supports."""
-    fractions, supports = (
+    """One split, or one for each point of a curve over fractions, supports or horizons."""
+    fractions, supports, horizons = lists = [
         list(x) if isinstance(x, Iterable) and not isinstance(x, str) else [x]
-        for x in (train_fraction, support)
-    )
-    if min(len(fractions), len(supports)) != 1:
-        raise UserError("a curve is over train fractions or over supports; give one of the other")
+        for x in (train_fraction, support, ahead)
+    ]
+    if sorted(map(len, lists))[:2] != [1, 1]:
+        raise UserError(
+            "a curve is over train fractions or over supports or horizons; give one of the others"
+        )
     name = split or ("" if support is None else "new-student")
-    splits = (Split(name, folds, share, seen, window) for share in fractions for seen in supports)
+    points = product(fractions, supports, [None] if horizons == [1] else horizons)
+    splits = (Split(name, folds, share, seen, window, steps) for share, seen, steps in points)
     return list(dict.fromkeys(splits))
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from benchmark.data.cleaning import twin_pairs
 from benchmark.data.parts import TEST
 from benchmark.data.splits import Split
+from benchmark.models.registry import entry, kind_of
 from benchmark.runs.result import Result
 from benchmark.runs.runner import Runner
 from benchmark.runs.spec import RunSpec
@@ -36,6 +37,12 @@ class StandardTable:
 
     def data_of(self, model: str) -> str:
         return self.dataset + "-questions" * (model in self.by_question)
+
+    def chosen(self, selection: Selection) -> list[str]:
+        """Its own models that were chosen, and then any other chosen one of their kind."""
+        own = [model for model in self.models if model in (selection.models or self.models)]
+        alike = (m for m in selection.models if kind_of(m) == kind_of(self.models[0]))
+        return list(dict.fromkeys([*own, *alike]))
 
 
 _TRACING = (
@@ -88,7 +95,7 @@ TABLES = [
 def chosen_tables(selection: Selection) -> Iterator[tuple[StandardTable, list[str]]]:
     """Each table that the selection touches, with its chosen models."""
     for table in TABLES:
-        models = selection.models_of(table.models)
+        models = table.chosen(selection)
         if models and table.dataset in (selection.datasets or [table.dataset]):
             yield table, models
 
@@ -104,12 +111,12 @@ class Standard(Study):
         return any(chosen_tables(selection))
 
     def runs(self, selection: Selection) -> list[RunSpec]:
-        """With the shipped presets, and never the user's own."""
+        """A built-in model has its shipped preset, and a plug-in what `tune` found on that data."""
         bases = [
             RunSpec(
                 model, selection.log(table.data_of(model)), Split("given", window=table.window), 0,
                 fixed_test=True,
-            ).with_preset("tuned", own=False)
+            ).with_preset("tuned", own=bool(entry(model).source))
             for table, models in chosen_tables(selection)
             for model in models
         ]  # fmt: skip

@@ -29,14 +29,8 @@ def measure(row):
         return model.statistics()["loglik"]
 
     with seeded(0):
-        return pd.Series(
-            {
-                "gain": fit() - row.loglik,
-                "ours_seconds": min(
-                    timeit.repeat(fit, timer=time.process_time, number=1, repeat=3)
-                ),
-            }
-        )
+        seconds = min(timeit.repeat(fit, timer=time.process_time, number=1, repeat=3))
+        return pd.Series({"gain": fit() - row.loglik, "ours_seconds": seconds})
 
 
 with tempfile.TemporaryDirectory() as folder:
