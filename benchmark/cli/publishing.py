@@ -39,7 +39,11 @@ class Destination:
 
 
 def publish(
-    command: str, reports: Sequence[Report], runner: Runner, selection: Selection, destination: Destination
+    command: str,
+    reports: Sequence[Report],
+    runner: Runner,
+    selection: Selection,
+    destination: Destination,
 ) -> None:
     """Measure, render, print and write the reports. A full disk cannot stop the printing."""
     chosen = [report for report in reports if report.study.applies(selection)]

@@ -7,7 +7,7 @@ from benchmark.files import Files
 from benchmark.messages import UserError
 from benchmark.reports.audit_tables import Tables
 from benchmark.reports.claims import listed
-from benchmark.reports.layout import METRICS, TIDY, leaderboard, where, title
+from benchmark.reports.layout import METRICS, TIDY, leaderboard, title, where
 from benchmark.reports.table import Part, Table, pages
 from benchmark.studies.audit.claims import OUR_QUESTION
 from benchmark.studies.audit.scope import Scope

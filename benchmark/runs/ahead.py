@@ -8,7 +8,7 @@ from edugraph_core.protocol import Model
 
 
 def ahead_queries(history: Answers, wanted: Ids, ahead: int, shown: Answers, row: Ids) -> Queries:
-    """For these rows of `history`. `row` gives the row of `shown` that predicts each of its answers.
+    """For some rows of `history`. `row` has the row of `shown` that predicts each of its answers.
 
     An answer's question is put at the place of the answer `ahead - 1` before it, or of the first.
     """
@@ -25,5 +25,6 @@ def predicted(model: Model, shown: Answers, asked: Queries) -> Floats:
         longest = np.zeros(shown.student[-1] + 1, np.int64)
         np.maximum.at(longest, some.student, some.seen)
         own = shown[slice(*np.searchsorted(shown.student, [some.student[0], some.student[-1] + 1]))]
-        chances.append(model.predict_ahead(own[positions(own.student) < longest[own.student]], some))
+        own = own[positions(own.student) < longest[own.student]]
+        chances.append(model.predict_ahead(own, some))
     return np.concatenate(chances)

@@ -12,6 +12,7 @@ from benchmark.models import registry
 from benchmark.runs.fitting import LIBRARIES
 from benchmark.runs.result import Result
 
+
 def manifest_name(command: str) -> str:
     return f"{command}-manifest.json"
 

@@ -3,14 +3,22 @@
 import numpy as np
 
 from benchmark.scoring.ranking import Ranking, auc, log_loss
-from edugraph_core.data import Answers, Domain, Floats
+from edugraph_core.data import Answers, Domain, Floats, Ids
 
 CALIBRATION_BINS = 10
 
 
+def calibration_bins(chance: Floats) -> Ids:
+    return np.minimum((chance * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
+
+
+def hits(correct: Floats, chance: Floats) -> Floats:
+    return np.where(chance >= 0.5, correct, 1 - correct).astype(float)
+
+
 def calibration_error(correct: Floats, chance: Floats) -> float:
     """The mean gap between predicted and observed rates, over equal-width bins of prediction."""
-    bins = np.minimum((chance * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
+    bins = calibration_bins(chance)
     return float(np.abs(np.bincount(bins, chance - correct)).sum() / len(chance))
 
 
@@ -18,7 +26,7 @@ def score(correct: Floats, chance: Floats) -> dict[str, float]:
     chance = chance.astype(np.float64)
     return {
         "auc": auc(correct, chance),
-        "acc": float(np.where(chance >= 0.5, correct, 1 - correct).mean(dtype=np.float64)),
+        "acc": float(hits(correct, chance).mean()),
         "rmse": float(np.sqrt(np.mean((chance - correct) ** 2))),
         "log_loss": log_loss(correct, chance),
         "calibration": calibration_error(correct, chance),

@@ -49,9 +49,13 @@ def auc(correct: Floats, chance: Floats) -> float:
     return wins.item() / pairs.item() if pairs.item() else np.nan
 
 
-def log_loss(correct: Floats, chance: Floats) -> float:
+def log_losses(correct: Floats, chance: Floats) -> Floats:
     right, wrong = (np.log(p.clip(1e-7), dtype=float) for p in (chance, 1 - chance.astype(float)))
-    return float(-np.mean(correct * right + (1 - correct) * wrong))
+    return -(correct * right + (1 - correct) * wrong)
+
+
+def log_loss(correct: Floats, chance: Floats) -> float:
+    return float(log_losses(correct, chance).mean())
 
 
 def validation_score(correct: Floats, chance: Floats) -> float:

@@ -54,7 +54,9 @@ class Contest:
     def __post_init__(self) -> None:
         choose(self.metric, HIGHER_IS_BETTER, "metric")
 
-    def run(self, logs: Sequence[AnswerLog], runner: Runner) -> tuple[list[Result], pd.DataFrame, pd.DataFrame]:
+    def run(
+        self, logs: Sequence[AnswerLog], runner: Runner
+    ) -> tuple[list[Result], pd.DataFrame, pd.DataFrame]:
         """Every run, each model's difference from the `against` one, and the slices."""
         if not logs:
             raise UserError("there is nothing to compare; give some data")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -88,7 +89,7 @@ def _previous(group: Ids) -> Ids:
 def _ranges(counts: np.ndarray, starts: Sequence[int]) -> pd.Categorical:
     names = [
         f"{start:,}" if end == start + 1 else f"{start:,} to {end - 1:,}"
-        for start, end in zip(starts, starts[1:], strict=False)
+        for start, end in pairwise(starts)
     ]
     return _named(np.searchsorted(starts, counts, "right") - 1, [*names, f"{starts[-1]:,} or more"])
 

@@ -120,7 +120,9 @@ class Slicer:
                 scores[level].append(score(correct, chance[places]))
                 if paired:
                     own = np.bincount(unit, influence(self.metric, correct, chance[places]))
-                    pulls[level] = pulls[level].add(pd.Series(own / len(seeds), units), fill_value=0)
+                    pulls[level] = pulls[level].add(
+                        pd.Series(own / len(seeds), units), fill_value=0
+                    )
         return {level: Measured(pd.DataFrame(scores[level]), pulls[level]) for level in levels}
 
     def _difference(self, ours: Measured, theirs: Measured, board: Board) -> LinearisedDifference:
