@@ -89,6 +89,16 @@ class Contract:
         later = positions(self.answers.student) > 10
         delayed = replace(self.answers, timestamp=self.answers.timestamp + later * 3e6)
         return moved(self.chance[~later], self.model.predict(delayed)[~later], "a later timestamp")
+    def predicts_ahead_from_what_it_has_seen(self) -> str:
+        """`--ahead` asks from several places in one history. No answer may reach an earlier one."""
+        if not self.tracing:
+            return ""
+        history = self.answers[self.answers.student < 8]
+        seen = (positions(history.student) - 4).clip(0)
+        asked = Queries(history.student, seen, history.question, history.timestamp)
+        changed = self.changed(positions(self.answers.student) >= 10)[: len(history)]
+        before, after = (self.model.predict_ahead(rows, asked) for rows in (history, changed))
+        return moved(before[seen <= 10], after[seen <= 10], "an answer that it skips")
 
     def same_seed_same_numbers(self) -> str:
         first, second = (self.fitted(self.brief, self.answers) for _ in range(2))
@@ -242,6 +252,7 @@ CHECKS: list[Callable[[Contract], str]] = [
     Contract.test_answers_stay_hidden,
     Contract.later_timestamps_stay_hidden,
     Contract.same_seed_same_numbers,
+    Contract.predicts_ahead_from_what_it_has_seen,
     Contract.stored_weights_give_the_same_model,
     Contract.batches_do_not_matter,
     Contract.learns_simulated_data,

@@ -13,8 +13,8 @@ from benchmark.runs.spec import RunSpec
 from edugraph_core.data import Floats, Ids, positions
 
 TITLES = {
-    "history": "the student's answers that the model had",
-    "question_count": "the question's answers in training and validation",
+    "history": "length of history",
+    "question_count": "how often the question was seen",
     "attempt": "first attempt or repeat",
     "time_since_skill": "time since the skill was last met",
 }
@@ -22,8 +22,8 @@ HISTORY = 0, 10, 50, 200, 1000
 QUESTION_COUNT = 0, 1, 10, 100, 1000
 """Where each level starts."""
 GAPS = {
-    "under a minute": 0, "under an hour": 60, "under a day": 3600, "under a week": 86_400,
-    "a week or more": 7 * 86_400,
+    "under 1 minute": 0, "1 to 60 minutes": 60, "1 to 24 hours": 3600, "1 to 7 days": 86_400,
+    "7 days or more": 7 * 86_400,
 }  # fmt: skip
 NEVER = np.inf
 

@@ -1,5 +1,6 @@
 """Each model's metrics on each level of each slice, from the stored predictions."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -76,11 +77,11 @@ class Slicer:
                 if level in theirs and label != self.rival:
                     differences[len(rows)] = self._difference(ours[level], theirs[level], board)
                 rows.append(row)
-        tests = sum(difference.units >= FEWEST_UNITS for difference in differences.values())
+        tests = Counter(rows[n]["slice"] for n, x in differences.items() if x.units >= FEWEST_UNITS)
         for n, difference in differences.items():
             rows[n] |= {"against": self.rival, "metric": self.metric}
             rows[n] |= (
-                {"difference": difference.difference, **difference.judged(tests)}
+                {"difference": difference.difference, **difference.judged(tests[rows[n]["slice"]])}
                 if difference.units >= FEWEST_UNITS
                 else {"difference": difference.difference, "note": NO_INTERVAL}
             )
