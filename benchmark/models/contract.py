@@ -89,6 +89,7 @@ class Contract:
         later = positions(self.answers.student) > 10
         delayed = replace(self.answers, timestamp=self.answers.timestamp + later * 3e6)
         return moved(self.chance[~later], self.model.predict(delayed)[~later], "a later timestamp")
+
     def predicts_ahead_from_what_it_has_seen(self) -> str:
         """`--ahead` asks from several places in one history. No answer may reach an earlier one."""
         if not self.tracing:

@@ -61,13 +61,15 @@ def _pictures(points: pd.DataFrame) -> Files:
     from benchmark.reports.plotting import legend_beside, literal, panels, pictures, styles
 
     axis, metric = points.columns[-1], METRICS[points["metric"].iloc[0]]
-    boards, style = points.groupby(["dataset", "split"], sort=False), styles(points["model"])
-    figure, grid = panels(f"{metric}: mean and deviation over seeds", len(boards), 1, 5.2, 4)
-    for axes, ((dataset, split), rows) in zip(grid.flat, boards, strict=True):
+    figures = []
+    for (dataset, split), rows in points.groupby(["dataset", "split"], sort=False):
+        figure, (axes,) = panels(f"{dataset}, {split} split", 1, 5.6, 4)
+        style = styles(rows["model"])
         for model, own in rows.groupby("model", sort=False):
             label = literal(plain_title(model))
             axes.errorbar(own[axis], own["mean"], own["std"].fillna(0), label=label, **style[model])
-        axes.set(title=literal(f"{dataset}, {split}"), xlabel=AXES[axis], ylabel=metric)
+        axes.set(xlabel=AXES[axis], ylabel=f"{metric}: mean and deviation over seeds")
         axes.locator_params("x", integer=axis != "train_fraction")
         legend_beside(axes, axes)
-    return pictures("curve", figure)
+        figures.append(figure)
+    return pictures("curve", figures)

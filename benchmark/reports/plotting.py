@@ -1,12 +1,15 @@
 """What all pictures share."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
+from matplotlib.image import imread, imsave
 
 PALETTE = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9"
 """Okabe and Ito's colours, which colour-blind readers can tell apart."""
@@ -19,13 +22,13 @@ def canvas(title: str, width: float, height: float) -> Figure:
     return figure
 
 
-def panels(title: str, rows: int, columns: int, width: float, height: float) -> tuple[Figure, Any]:
-    """A grid of panels of this size each, with room for a legend beside each row."""
-    figure = canvas(title, columns * width + 1.8, rows * height + 0.4)
-    grid = figure.subplots(rows, columns, squeeze=False)
-    for axes in grid.flat:
+def panels(title: str, columns: int, width: float, height: float) -> tuple[Figure, Any]:
+    """A row of panels, with room for a legend beside them."""
+    figure = canvas(literal(title), width + 1.8, height)
+    row = figure.subplots(1, columns, squeeze=False)[0]
+    for axes in row:
         axes.grid(alpha=0.3)
-    return figure, grid
+    return figure, row
 
 
 def styles(models: Iterable[str]) -> dict[Any, dict[str, Any]]:
@@ -50,13 +53,16 @@ def png(figure: Figure) -> bytes:
     return buffer.getvalue()
 
 
-def pictures(name: str, figure: Figure) -> dict[str, bytes]:
-    """For the screen, and for a paper. Publishers refuse matplotlib's usual Type 3 fonts."""
-    screen, buffer = png(figure), io.BytesIO()
-    figure.set_layout_engine("none")
-    with rc_context({"pdf.fonttype": 42}):
-        figure.savefig(buffer, format="pdf", metadata={"CreationDate": None})
-    return {f"{name}.png": screen, f"{name}.pdf": buffer.getvalue()}
+def pictures(name: str, figures: Sequence[Figure]) -> dict[str, bytes]:
+    """Figures of one width: one under another for the screen, and a page each for a paper."""
+    screen, paper = io.BytesIO(), io.BytesIO()
+    imsave(screen, np.vstack([imread(io.BytesIO(png(figure))) for figure in figures]), format="png")
+    # Publishers refuse matplotlib's usual Type 3 fonts.
+    with rc_context({"pdf.fonttype": 42}), PdfPages(paper, metadata={"CreationDate": None}) as pdf:
+        for figure in figures:
+            figure.set_layout_engine("none")
+            pdf.savefig(figure)
+    return {f"{name}.png": screen.getvalue(), f"{name}.pdf": paper.getvalue()}
 
 
 def literal(text: str) -> str:

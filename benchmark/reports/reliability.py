@@ -45,10 +45,10 @@ def _bins(label: str, results: Sequence[Result]) -> pd.DataFrame:
 def reliability_files(boards: Sequence[Board]) -> Files:
     from benchmark.reports.plotting import legend_beside, literal, panels, pictures, styles
 
-    frames = [reliability(board) for board in boards]
-    figure, rows = panels("Reliability of the predicted chances", len(boards), 2, 4.4, 3.8)
-    style = styles(label for board in boards for label in board.finished())
-    for (chances, counts), board, bins in zip(rows, boards, frames, strict=True):
+    frames, figures = [reliability(board) for board in boards], []
+    for board, bins in zip(boards, frames, strict=True):
+        figure, (chances, counts) = panels(str(board), 2, 8.4, 4)
+        style = styles(board.runs)
         chances.plot([0, 1], [0, 1], color="0.6", linewidth=1, linestyle=":")
         for model, own in bins.groupby("model", sort=False):
             drawn = own[own["answers"] >= FEWEST]
@@ -57,10 +57,10 @@ def reliability_files(boards: Sequence[Board]) -> Files:
             counts.plot(own["predicted"], own["answers"], **style[model])
         _finish(chances, "Share right")
         _finish(counts, "Test answers in the bin")
-        chances.set_title(literal(str(board)), loc="left", fontsize="medium")
         chances.set_ylim(0, 1)
         legend_beside(counts, of=chances)
-    return {FILES[0]: csv_text(pd.concat(frames)), **pictures("reliability", figure)}
+        figures.append(figure)
+    return {FILES[0]: csv_text(pd.concat(frames)), **pictures("reliability", figures)}
 
 
 def _finish(axes: "Axes", label: str) -> None:

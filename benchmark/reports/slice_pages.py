@@ -18,6 +18,7 @@ from benchmark.studies.slice_levels import TITLES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 FILES = "slices.csv", "slices.png", "slices.pdf"
 LEVELS_IN_A_TABLE, MOST_LEVELS, MOST_DRAWN = 7, 28, 12
@@ -65,31 +66,36 @@ def _rival(rows: pd.DataFrame) -> str:
 
 
 def slice_files(boards: Sequence[Board], slices: pd.DataFrame, metric: str) -> Files:
-    from benchmark.reports.plotting import legend_beside, literal, panels, pictures, styles
+    from benchmark.reports.plotting import pictures
 
     if slices.empty:
         return {}
-    shown = [(b, *each) for b in boards for each in _slices(b.rows_of(slices), MOST_DRAWN)]
-    columns = 2 if _rival(slices) else 1
-    figure, grid = panels(f"{METRICS[metric]} by slice", len(shown), columns, 5.6, 3.3)
-    style = styles(slices["model"])
-    for row, (board, title, rows) in zip(grid, shown, strict=True):
-        models = rows.groupby("model", sort=False)
-        for n, (model, own) in enumerate(models):
-            places = np.arange(len(own)) + 0.6 * ((n + 0.5) / len(models) - 0.5)
-            look = style[model] | {"linestyle": "", "label": literal(plain_title(str(model)))}
-            row[0].plot(places, own[metric], **look)
-            if _rival(own):
-                row[1].errorbar(places, own["difference"], own["high"] - own["difference"], **look)
-        row[0].set_title(literal(str(board)), loc="left", fontsize="medium")
-        _label(row[0], rows, title, METRICS[metric])
-        if rival := _rival(rows):
-            row[1].axhline(0, color="0.4", linewidth=1)
-            _label(row[1], rows, title, f"Minus {plain_title(rival)}, 95% interval")
-        elif columns > 1:
-            row[1].set_axis_off()
-        legend_beside(row[-1], of=row[0])
-    return {FILES[0]: csv_text(slices), **pictures("slices", figure)}
+    figures = [
+        _figure(board, title, rows, metric)
+        for board in boards
+        for title, rows in _slices(board.rows_of(slices), MOST_DRAWN)
+    ]
+    digits = {name: 6 for name in slices if name != "p"}
+    return {FILES[0]: csv_text(slices.round(digits)), **pictures("slices", figures)}
+
+
+def _figure(board: Board, title: str, rows: pd.DataFrame, metric: str) -> "Figure":
+    from benchmark.reports.plotting import legend_beside, literal, panels, styles
+
+    rival, style, models = _rival(rows), styles(board.runs), rows.groupby("model", sort=False)
+    figure, row = panels(str(board), 2 if rival else 1, 11, 3.8)
+    for n, (model, own) in enumerate(models):
+        places = np.arange(len(own)) + 0.5 * ((n + 0.5) / len(models) - 0.5)
+        look = style[model] | {"linestyle": "", "label": literal(plain_title(str(model)))}
+        row[0].plot(places, own[metric], **look)
+        if rival:
+            row[1].errorbar(places, own["difference"], own["high"] - own["difference"], **look)
+    _label(row[0], rows, title, METRICS[metric])
+    if rival:
+        row[1].axhline(0, color="0.4", linewidth=1)
+        _label(row[1], rows, title, f"Minus {plain_title(rival)}, 95% interval")
+    legend_beside(row[-1], of=row[0])
+    return figure
 
 
 def _label(axes: "Axes", rows: pd.DataFrame, title: str, measure: str) -> None:
@@ -100,7 +106,7 @@ def _label(axes: "Axes", rows: pd.DataFrame, title: str, measure: str) -> None:
         f"{literal(x.level[:30])}\n{x.note if pd.isna(x.auc) else f'n = {x.answers:,}'}"
         for x in levels.itertuples()
     ]
-    slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if len(names) > 5 else {}
-    axes.set_xticks(range(len(names)), names, fontsize="small", **slant)
+    slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if len(names) > 6 else {}
+    axes.set_xticks(range(len(names)), names, fontsize=8, **slant)
     axes.set(xlim=(-0.5, len(names) - 0.5), ylabel=literal(measure))
     axes.set_xlabel(literal(title[:1].upper() + title[1:]))

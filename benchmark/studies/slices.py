@@ -83,7 +83,7 @@ class Slicer:
             rows[n] |= (
                 {"difference": difference.difference, **difference.judged(tests[rows[n]["slice"]])}
                 if difference.units >= FEWEST_UNITS
-                else {"difference": difference.difference, "note": NO_INTERVAL}
+                else {"note": NO_INTERVAL}
             )
         return pd.DataFrame(rows, columns=header).assign(**board.names)
 

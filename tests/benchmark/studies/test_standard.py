@@ -1,11 +1,13 @@
 """The standard splits and tables, on made-up files in their layouts."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import benchmark
@@ -116,3 +118,34 @@ def test_twins_in_training_are_left_out_of_a_second_figure(cli, log):
     kept = found[(found["model"] == "pfa") & (found["student"] != log.student_ids[99])]
     area = pd.read_csv("out/numbers/without-twins.csv")["auc"].item()
     assert area == pytest.approx(roc_auc_score(kept["correct"], kept["prediction"]), abs=1e-4)
+
+
+def test_a_new_model_trains_alone_and_is_ranked_among_the_recorded_rows(cli, log):
+    common = "standard --datasets assist2009-pykt --no-tracking --out out --seeds"
+    cli(f"{common} 0,1,2 --models pfa,bkt --record")
+    plugin = "import benchmark\nfrom baselines.tracing.best_lr import BestLR\n"
+    save(
+        plugin + "class Mine(BestLR): ...\nbenchmark.register('mine', Mine, kind='tracing')", "m.py"
+    )
+    shown = cli(f"{common} 0,1,2 --models mine --plugin m.py").out
+    new, recorded = (pd.read_csv(Path(x, "standard-runs.csv")) for x in ("out", files.RECORD))
+    assert set(new["model"]) == {"mine"}
+    areas = pd.concat([new, recorded]).pivot_table("auc", "seed", "model")
+    rows = pd.read_csv("out/standard.csv").query("metric == 'auc'").set_index("model")
+    assert rows["mean"].to_dict() == pytest.approx(areas.mean().to_dict(), abs=1e-5)
+    assert rows["mean"].is_monotonic_decreasing
+    assert rows.loc["mine", ["source", "preset", "trials"]].tolist() == ["trained", "paper", 0]
+    assert re.search(r"\| mine .*\| 1 +\| trained", shown)
+    assert "ours" not in shown.lower()
+    paired = pd.read_csv("out/standard-differences.csv").set_index("model")
+    for model in ("pfa", "bkt"):
+        test = stats.ttest_rel(areas[model], areas["mine"])
+        expected = *test.confidence_interval(1 - 0.05 / 2), 2 * test.pvalue
+        assert tuple(paired.loc[model, ["low", "high", "p"]]) == pytest.approx(expected)
+
+    cli(f"{common} 1 --models mine --plugin m.py")
+    assert pd.read_csv("out/standard-differences.csv")["p"].isna().tolist() == [True, True]
+    recorded.assign(fingerprint="other").to_csv(files.RECORD / "standard-runs.csv", index=False)
+    again = cli(f"{common} 1 --models mine --plugin m.py")
+    assert "of other data" in again.err
+    assert "PFA" not in again.out
