@@ -87,7 +87,7 @@ class GCDMPlus(AveragedModel):
         self.recency = config.recency and domain.ordered
         self.start = np.searchsorted(train.student, np.arange(domain.students + 1))
         self.links = skill_links(domain)
-        *intercepts, without = question_effects(
+        *intercepts, without, _ = question_effects(
             domain, train, train.correct, config.question_std, binary=True
         )
         for name, intercept in zip(

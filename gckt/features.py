@@ -1,107 +1,175 @@
-"""What GCKT+ knows of an answer: before it is given, and afterwards."""
+"""What GCKT+ knows before an answer: context, which no earlier outcome reaches, and evidence,
+which only rises when one turns from wrong to right."""
 
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
-from edugraph_core.data import Answers, Domain, Floats, Ids
-from edugraph_core.linear.effects import question_effects
+from edugraph_core.data import Answers, Domain, Floats, Ids, Mask, Queries, positions
 from edugraph_core.protocol import Weights
-from edugraph_core.sequences.history import Earlier
-from edugraph_core.sequences.steps import Places, Steps
-from gckt.time_weight import time_scale, time_weight
+from edugraph_core.sequences.clock import BREAK, Clock, last_seen
+from edugraph_core.sequences.tallies import Running, Topics, tallies
+from gckt.peers import QUESTION, Peers, Usual, described
 
-QUESTION = 3
-OUTCOME = 7
-TALLY = 6
-"""The number of columns that each kind of feature has."""
+DECAYS = np.array([0, 0.6, 0.9, 0.98, 1, 0, 0.9])
+"""For each later answer on the topic: five for residuals, and two for delays."""
+PRIOR_WEIGHTS = np.array([0.5, 1, 2, 2, 2, 1, 1])
+SCALES = np.array([3, 3, 3, 3, 3, 1, 1])
+VALUES, WEIGHTS = slice(0, 7), slice(7, 14)
+ANY, COUNT = 7, 11
+RIGHT, TIMES, STEP, TIME, SLOWNESS, WRONG_RUN = range(14, 20)
+KEPT = np.concatenate([DECAYS, DECAYS, [1, 1, 0, 0, 0, 1]])
+"""The columns of a tally. `TIMES` is a sum, and the next three are the last answer's."""
+
+OF_QUESTION, OF_TOPIC, RISING_OF_TOPIC = 12, 9, 7
+CONTEXT, EVIDENCE = OF_QUESTION + 3 * OF_TOPIC, 1 + 3 * RISING_OF_TOPIC
+OWN = 4
+"""The number of columns of each kind."""
+
+
+class Before(NamedTuple):
+    """Some questions, as they are about to be answered."""
+
+    columns: Floats
+    """[questions, context + evidence]. The first is the question's easiness."""
+    wrong_run: Floats
+    """The most wrong answers in a row with which the history ends on any of its skills."""
+
+
+class Answered(NamedTuple):
+    """Some answers, as later predictions may read them."""
+
+    own: Floats
+    """[answers, 4]: easiness, delay, slowness and the pause before it, but not the outcome."""
+    kept: Floats
+    added: Floats
+    """[answers, columns of a tally]."""
+
+
+class Position(NamedTuple):
+    """Where in their histories some questions are asked."""
+
+    seen: Ids
+    now: Floats
+    previous: Ids
+    was_right: Floats
+
+
+def columns_in_use(*, pairs: bool, tallies: bool) -> Mask:
+    of_question = [True] * 5 + [pairs] * (OF_QUESTION - 5)
+    return np.array([*of_question, *[tallies] * 3 * (OF_TOPIC + RISING_OF_TOPIC), pairs])
 
 
 class Features:
-    """Describes answers by how they compare with the training answers to the same question.
-
-    What it takes from those answers goes into `counted`, which the model saves.
-    """
-
     def __init__(
-        self,
-        domain: Domain,
-        train: Answers,
-        counted: Weights,
-        question_std: float,
-        *,
-        difficulty: bool,
-        times: bool,
+        self, domain: Domain, train: Answers, counted: Weights, peers: Peers, *, timestamps: bool
     ) -> None:
-        self.domain, self.counted, self.difficulty = domain, counted, difficulty
-        scale = counted["time_scale"] = time_scale(train.seconds, "log" if times else "none")
-        counted["mean_weight"] = time_weight(train.seconds, scale, "log").mean(keepdims=True)
-        effects = (
-            question_effects(domain, train, train.correct, question_std, binary=True),
-            question_effects(domain, train, self.slowness(train), 0.6, binary=False),
+        self.domain, self.counted, self.peers = domain, counted, peers
+        pauses = np.diff(train.timestamp)[np.diff(train.student) == 0]
+        pauses = pauses[pauses > 0]
+        pace = min(np.median(pauses), BREAK) if len(pauses) and timestamps else 0
+        counted["pace"] = np.array([pace], float)
+        """What an unknown pause counts as. With 0, the model has no sense of time."""
+
+    def clock(self, answers: Answers, before: Clock | None = None) -> Clock:
+        if pace := self.counted["pace"].item():
+            return Clock.of(answers, pace, before)
+        return Clock(np.zeros(len(answers)), np.full(len(answers), np.nan))
+
+    def usual(self, topics: Topics) -> Usual:
+        return self.peers.usual(topics, self.peers.sums(4 * topics.question))
+
+    def answered(
+        self, answers: Answers, usual: Usual, step: Ids, elapsed: Floats, pause: Floats
+    ) -> Answered:
+        right, slowness = answers.correct, self.peers.slowness(answers)
+        residual, delay = right - expit(usual.easiness), slowness - usual.slowness
+        added = np.ones((len(answers), len(KEPT)))
+        added[:, :5], added[:, 5:7] = residual[:, None], delay[:, None]
+        added[:, RIGHT:] = np.array([right, elapsed, step, elapsed, slowness, 1 - right]).T
+        kept = KEPT[None].repeat(len(answers), 0)
+        kept[:, WRONG_RUN] = 1 - right
+        own = np.array([usual.easiness, delay, slowness, np.log1p(pause) / 3]).T
+        return Answered(own, kept, added)
+
+    def before(self, topics: Topics, at: Position, sums: Floats, tally: Floats) -> Before:
+        """From the peers' `sums` for each question, and the student's `tally` for each topic."""
+        usual = self.peers.usual(topics, sums[:, QUESTION])
+        of_question, after_previous = described(usual, sums, at.was_right)
+        tally = tally.T
+        means = SCALES[:, None] * tally[VALUES] / (tally[WEIGHTS] + PRIOR_WEIGHTS[:, None])
+        count, right, now = tally[COUNT], tally[RIGHT], at.now[topics.owner]
+        steps = at.seen[topics.owner] - tally[STEP]
+        since = np.array([steps, now - tally[TIME], now - tally[TIMES] / np.maximum(count, 1)])
+        since = tally[ANY] * np.log1p(np.maximum(since, 0)) / [[2], [4], [8]]
+        counts = np.log1p([count, right, count - right]) / [[2], [2], [-2]]
+        plain = tally[ANY], 1 / (1 + count), tally[SLOWNESS]
+        of_topics = np.concatenate([counts[:1], plain, since, means[5:], means[:5], counts[1:]])
+        of_topics = topics.by_question(of_topics.T).reshape(topics.count, 3, -1)
+        columns = (
+            np.array(of_question).T,
+            of_topics[..., :OF_TOPIC].reshape(topics.count, -1),
+            of_topics[..., OF_TOPIC:].reshape(topics.count, -1),
+            after_previous[:, None],
         )
-        overall, skill, question, self.without_student = map(np.stack, zip(*effects, strict=True))
-        counted |= {"overall": overall, "skill": skill, "question": question}
-        counted["answers"] = np.bincount(train.question, minlength=domain.questions)
+        runs = topics.over_skills(tally[WRONG_RUN, 2 * topics.count :], np.maximum)
+        return Before(np.concatenate(columns, axis=1), runs)
 
-    def slowness(self, answers: Answers) -> Floats:
-        """Log response time, centred, with a deviation near 1."""
-        weight = time_weight(answers.seconds, self.counted["time_scale"], "log")
-        return 5 * (weight - self.counted["mean_weight"])
+    def at_the_start(self, question: Ids) -> Before:
+        """For a student without answers."""
+        topics, zeros = Topics(self.domain, question), np.zeros(len(question))
+        at = Position(0 * question, zeros, 0 * question - 1, zeros)
+        sums = self.peers.sums(self.peers.keys(at.previous, question))
+        return self.before(topics, at, sums, np.zeros((len(topics.owner), len(KEPT))))
 
-    def question(self, places: Places, training_rows: Ids | None = None) -> Floats:
-        """[places, 3]: the question's easiness, its usual slowness, and how unsure those are."""
-        counted, answer, training = self.counted, places.link_answer, training_rows is not None
-        own = (
-            self.without_student[:, training_rows]
-            if training
-            else counted["question"][:, places.question]
-        )
-        of_skills = [np.bincount(answer, effect[places.link_skill]) for effect in counted["skill"]]
-        effects = counted["overall"] + of_skills / np.bincount(answer) + own * self.difficulty
-        return np.column_stack([*effects, 1 / (counted["answers"][places.question] + 1 - training)])
+    def of_histories(
+        self, history: Answers, asked: Queries | None, others: Floats | None = None
+    ) -> tuple[Floats, Before]:
+        """Each answer's own columns, and what is known before `asked` or before each answer.
 
-    def outcome(self, steps: Steps, question: Floats) -> Floats:
-        """How the answer went. Only later answers' predictions may read this."""
-        right, slowness = steps.answers.correct, self.slowness(steps.answers)
-        surprise, delay = right - expit(question[:, 0]), slowness - question[:, 1]
-        return np.column_stack(
-            [
-                2 * surprise,
-                delay * right,
-                delay * (1 - right),
-                2 * right - 1,
-                slowness,
-                question[:, :2],
-            ]
-        )
-
-    def past(self, steps: Steps, outcome: Floats) -> tuple[Floats, Floats]:
-        """Tallies of earlier answers: overall and on the question, then for each link on its skill.
-
-        A link also gets the outcome of the last answer on its skill.
+        In training, `others` are the peers' sums for each answer.
         """
-        right = steps.answers.correct
-        sent = np.column_stack([right, 1 - right, outcome[:, :3]])
-        asked, domain = steps.asked, self.domain
+        topics, clock = Topics(self.domain, history.question), self.clock(history)
+        step = positions(history.student)
+        usual = self.usual(topics) if others is None else self.peers.usual(topics, others[:, 0])
+        pause = np.diff(clock.elapsed, prepend=0) * (step > 0)
+        own, kept, added = self.answered(history, usual, step, clock.elapsed, pause)
+        tally = tallies(self.domain, history, kept, added, asked)
+        topics = topics if asked is None else Topics(self.domain, asked.question)
+        asked = asked or Queries.of(history)
+        last = last_seen(history, asked)
+        previous = np.append(history.question, -1)[last], np.append(history.correct, 0)[last]
+        at = Position(asked.seen, clock.at(last, asked.timestamp), *previous)
+        if others is None:
+            others = self.peers.sums(self.peers.keys(at.previous, asked.question))
+        return own, self.before(topics, at, others, tally)
 
-        def earlier(group: Callable[[Places], Ids], place: Callable[[Places], Ids]) -> Earlier:
-            at = None if asked is steps else (group(asked), place(asked))
-            return Earlier(group(steps), place(steps), at)
 
-        overall = earlier(lambda p: p.history, lambda p: p.step)
-        on_question = earlier(lambda p: p.history * domain.questions + p.question, lambda p: p.step)
-        on_skill = earlier(
-            lambda p: p.link_history * domain.skills + p.link_skill, lambda p: p.link_step
+class Progress:
+    """One student's tallies and clock, kept up as their answers arrive."""
+
+    def __init__(self) -> None:
+        self.tallies, self.seen = Running(len(KEPT)), 0
+        self.clock: Clock | None = None
+
+    def add(self, features: Features, answers: Answers, topics: Topics) -> Floats:
+        """It returns the answers' own columns."""
+        clock, step = features.clock(answers, self.clock), self.seen + np.arange(len(answers))
+        earlier = np.concatenate([(self.clock or clock).elapsed[:1], clock.elapsed[:-1]])
+        own, kept, added = features.answered(
+            answers, features.usual(topics), step, clock.elapsed, clock.elapsed - earlier
         )
-        answer = steps.link_answer
-        return (
-            np.hstack([_tally(overall.sums(sent)), _tally(on_question.sums(sent))]),
-            np.hstack([_tally(on_skill.sums(sent[answer])), on_skill.latest(outcome[answer])]),
-        )
+        self.tallies.add(topics.number, topics.owner, kept, added)
+        self.clock = Clock(clock.elapsed[-1:].copy(), clock.latest[-1:].copy())
+        self.seen += len(answers)
+        self.last = answers.question[-1], answers.correct[-1]
+        return own
 
-
-def _tally(sums: Floats) -> Floats:
-    count = sums[:, :1] + sums[:, 1:2]
-    return np.hstack([np.log1p(sums[:, :2]) - 1, 2 * sums[:, 2:] / (count + 2), count == 0])
+    def before(self, features: Features, asked: Queries, topics: Topics) -> Before:
+        assert self.clock
+        first = np.zeros(topics.count, np.int64)
+        now = self.clock.at(first, asked.timestamp)
+        at = Position(first + self.seen, now, first + self.last[0], first + self.last[1])
+        sums = features.peers.sums(features.peers.keys(at.previous, asked.question))
+        return features.before(topics, at, sums, self.tallies[topics.number])

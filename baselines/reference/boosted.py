@@ -92,7 +92,8 @@ class Boosted(Model):
         n, one = len(DECAYS), np.ones(len(history))
         latest = history.correct, clock.elapsed, positions(history.student)
         values = np.column_stack([*[residual] * n, *[one] * n, *latest])
-        sums = tallies(self.domain, history, values, np.array([*DECAYS * 2, 0, 0, 0.0]), asked)
+        kept = np.tile([*DECAYS * 2, 0, 0, 0.0], (len(history), 1))
+        sums = tallies(self.domain, history, kept, values, asked)
         residuals, weights, (outcome, then, step) = sums[:, :n], sums[:, n:-3], sums[:, -3:].T
         topics, count = Topics(self.domain, asked.question), weights[:, -1]
         now = clock.at(last, asked.timestamp)[topics.owner]

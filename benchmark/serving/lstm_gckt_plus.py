@@ -107,9 +107,10 @@ class LSTMGCKTPlus(TracingModel):
         on_skill = earlier(
             lambda p: p.link_history * domain.skills + p.link_skill, lambda p: p.link_step
         )
+        latest = np.vstack([outcome[answer], np.zeros(OUTCOME)])[on_skill.last()]
         return (
             np.hstack([_tally(overall.sums(sent)), _tally(on_question.sums(sent))]),
-            np.hstack([_tally(on_skill.sums(sent[answer])), on_skill.latest(outcome[answer])]),
+            np.hstack([_tally(on_skill.sums(sent[answer])), latest]),
         )
 
 

@@ -20,6 +20,8 @@ class Effects(NamedTuple):
     """A question's departure from its skills' mean; 0 without answers."""
     question_without_student: Floats
     """For each training row: its question's effect, had this student never answered it."""
+    student: Floats
+    """For each training row: its student's effects, overall and on its skills."""
 
 
 def question_effects(
@@ -61,4 +63,5 @@ def question_effects(
     precision = (weight @ groups[-1][0] + 1 / std**2)[train.question]
     precision -= np.bincount(pair, weight)[pair]
     without = effects[-1][train.question] - np.bincount(pair, error)[pair] / precision
-    return Effects(effects[0], effects[1], effects[-1], without)
+    student = groups[2][0] @ effects[2] + groups[3][0] @ effects[3]
+    return Effects(effects[0], effects[1], effects[-1], without, student)

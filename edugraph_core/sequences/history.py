@@ -31,6 +31,12 @@ class Earlier:
         np.cumsum(values[self.order], axis=0, dtype=np.float64, out=running[1:])
         return running[self.end] - running[self.start]
 
-    def latest(self, values: Floats) -> Floats:
-        """The last of those rows, or zeros."""
-        return np.where((self.end > self.start)[:, None], values[self.order[self.end - 1]], 0)
+    def last(self) -> Ids:
+        """The last of those rows, or -1."""
+        return np.append(self.order, -1)[np.where(self.end > self.start, self.end, 0) - 1]
+
+
+def chained(group: Ids, place: Ids, at: tuple[Ids, Ids] | None) -> tuple[Ids, Ids]:
+    """The row before each in its group, and the row before each of `at`, or else the same."""
+    previous = Earlier(group).last()
+    return previous, previous if at is None else Earlier(group, place, at).last()

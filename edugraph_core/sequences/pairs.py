@@ -4,7 +4,7 @@ import numpy as np
 
 from edugraph_core.data import Answers, Floats, Ids, positions
 
-BASE = 2**31
+BASE = 2**30
 """A pair is (1 + the previous question, or 0 for none) * BASE + the question."""
 
 
@@ -21,6 +21,6 @@ def pairs_in(answers: Answers) -> Ids:
 def looked_up(pairs: Ids, table: Floats, wanted: Ids) -> Floats:
     """The rows of `table` for `wanted` among the sorted `pairs`, and zeros for one that is not."""
     if not len(pairs):
-        return np.zeros((len(wanted), table.shape[1]))
-    row = np.searchsorted(pairs[:-1], wanted)
-    return table[row] * (pairs[row] == wanted)[:, None]
+        return np.zeros((*wanted.shape, table.shape[1]))
+    row = pairs[:-1].searchsorted(wanted)
+    return table[row] * (pairs[row] == wanted)[..., None]

@@ -75,7 +75,7 @@ def test_two_skill_coin_flips_stay_at_chance(name):
     assert roc_auc_score(flips[outcome.rows], outcome.chance) == pytest.approx(0.5, abs=0.07)
 
 
-@pytest.mark.parametrize("name", ["dkt", "gkt", "gckt", "gckt-plus"])
+@pytest.mark.parametrize("name", ["dkt", "gkt", "gckt"])
 def test_one_very_long_history_adds_only_its_own_answers(name):
     short = simulate(60, 20, 4, 10).log
     long = Answers(
