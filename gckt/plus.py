@@ -29,9 +29,8 @@ AT_ONCE = 20_000
 """Answers and queries are described in parts of about so many."""
 FEWEST_STEPS = 8
 """In an epoch: a small log gets smaller batches."""
-SHORTEST_RUN, LEVEL_RUN = 5, 9
-"""From the first of these runs of wrong answers there is a ceiling. At the second, it is a new
-student's chance."""
+WRONG_RUN, MARGIN = 10, 0.1
+"""After so many wrong answers in a row on a skill, a logit is so far below a new student's."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -155,15 +154,14 @@ class GCKTPlus(AveragedModel):
         return dropout(x, self.config.dropout, self.training)
 
     def chances(self, logits: Tensor, before: Before, question: Ids) -> Floats:
-        """After n wrong in a row on a skill, no logit is above a new student's + 9 / n - 1."""
+        """The ceiling binds where practice alone raises chances, as in drills with feedback."""
         found = logits.cpu().numpy().astype(float)
-        if (capped := np.flatnonzero(before.wrong_run >= SHORTEST_RUN)).size:
+        if (capped := np.flatnonzero(before.wrong_run >= WRONG_RUN)).size:
             columns = self.features.at_the_start(question[capped]).columns
             vectors = self.vectors(Topics(self.domain, question[capped]))
             blank = vectors.new_zeros(len(capped), self.memory.context + self.memory.evidence)
             start = self.logits(columns, vectors, blank).cpu().numpy()
-            ceiling = start + LEVEL_RUN / before.wrong_run[capped] - 1
-            found[capped] = np.minimum(found[capped], ceiling)
+            found[capped] = np.minimum(found[capped], start - MARGIN)
         return expit(found)
 
     def predict(self, answers: Answers) -> Floats:
