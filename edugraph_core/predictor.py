@@ -33,6 +33,11 @@ class Predictor:
         """It knows one made-up student, as a constructor needs some rows."""
         return self._restored(stand_in(self.domain, 1), 1)
 
+    @property
+    def remembers(self) -> bool:
+        """A subclass may predict otherwise than its base, so it must declare `remember` itself."""
+        return "remember" in vars(self.kind)
+
     def _restored(self, history: Answers, students: int) -> Model:
         model = built(self.kind, self.config, replace(self.domain, students=students), history)
         model.resume(self.state)

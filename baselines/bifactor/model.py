@@ -14,7 +14,7 @@ from baselines.bifactor.posterior import Parameters, Posterior, bend, bent, damp
 from baselines.bifactor.shares import Shares
 from edugraph_core.axes import QUESTIONS, SKILLS, Axes
 from edugraph_core.data import Answers, Domain, Floats, Ids
-from edugraph_core.protocol import Estimate, LogRange, Model, SearchSpace, Validate, Weights
+from edugraph_core.protocol import Estimate, LogRange, Model, SearchSpace, Start, Validate, Weights
 
 Z = ndtri(0.95)
 """Half the width of a 90% interval, in standard deviations."""
@@ -42,6 +42,14 @@ class Bifactor(Model):
         """How many questions it was trained on. Any others come after them."""
         credit, chance = self.evidence.credit, chance.clip(1e-6, 1 - 1e-6)
         validate(-float(np.mean(xlogy(credit, chance) + xlogy(1 - credit, 1 - chance))))
+
+    def refit(self, start: Start) -> Weights:
+        """With fewer answers than it has learned, new questions are put on its scale."""
+        if start.free["common"].all():
+            return super().refit(start)
+        self.load(start.state)
+        self.parameters, self.trained = self.equated().parameters, self.domain.questions
+        return self.weights()
 
     def weights(self) -> Weights:
         found = {field.name: getattr(self.parameters, field.name) for field in fields(Parameters)}

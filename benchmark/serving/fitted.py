@@ -1,7 +1,7 @@
 """A fitted model: it observes answers, and says what students will get right."""
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -14,15 +14,18 @@ from benchmark.data.credit import require_right_or_wrong
 from benchmark.data.defaults import TEST_ROW, without_test_rows
 from benchmark.data.log import AnswerLog
 from benchmark.data.readers.cells import text_of
-from benchmark.data.readers.observed import Frame, numbered
+from benchmark.data.readers.observed import Frame, Observed, numbered
 from benchmark.data.readers.options import Reading
 from benchmark.messages import UserError, note
 from benchmark.outputs import Output
 from benchmark.serving import mastery
+from benchmark.serving.histories import History, as_frame, columns_of, joined, overlap
 from benchmark.serving.origins import origins_of
+from benchmark.serving.parameters import named_parameters
 from benchmark.serving.saved import SavedModel
+from benchmark.serving.updating import updated
 from benchmark.serving.vocabulary import Vocabulary
-from edugraph_core.data import Answers, Floats, Ids, Queries
+from edugraph_core.data import Answers, Floats, Ids, Queries, positions
 from edugraph_core.predictor import Predictor
 
 if TYPE_CHECKING:
@@ -31,6 +34,8 @@ if TYPE_CHECKING:
 NO_ANSWERS = Answers.unanswered(*np.empty((2, 0), np.int64))
 LONGEST_TRAJECTORY = {"tracing": 20_000, "diagnosis": 2_000}
 """A diagnosis model takes each step's history afresh."""
+FEW_STUDENTS = 50
+"""So many are predicted one by one, each from a tracer's memory of them."""
 Links = Callable[[], pd.DataFrame | None]
 """Gives the skills of some questions, which only new ones need."""
 
@@ -57,9 +62,10 @@ class FittedModel:
         self.predictor = Predictor(kind, config, vocabulary.domain, saved.state, tracing)
         """On the questions and skills that it was trained on."""
         self.reading = Reading.of(about.reading)
+        self._remembers = self.predictor.remembers
         self._lock = threading.Lock()
         self._known = Known(vocabulary, self.predictor)
-        self._histories: dict[str, Answers] = {}
+        self._histories: dict[str, History] = {}
 
     @classmethod
     def restore(cls, folder: Path, name: str | None = None) -> "FittedModel":
@@ -107,53 +113,122 @@ class FittedModel:
     def frame(self, rows: pd.DataFrame) -> Frame:
         return Frame(rows, self.reading, self.vocabulary.skills)
 
+    @property
+    def parameters(self) -> pd.DataFrame:
+        """What it learned, for a model whose parameters have names."""
+        if not (self.entry.estimates or hasattr(self.trained, "skill_parameters")):
+            raise UserError(f"the parameters of {self.saved.about.model} have no names")
+        return named_parameters(self.trained, self.saved.about.questions, self.saved.about.skills)
+
     def predict(self, queries: pd.DataFrame) -> Floats:
-        """For each student and question, the chance of a right answer if it came next."""
+        """For each student and question, the chance of a right answer if it came next.
+
+        It comes at its `timestamp`, or else straight after the student's last answer.
+        """
         frame = self.frame(queries)
-        students, questions = frame.ids("student"), frame.ids("question")
-        names, student = numbered(students)
-        known, history, seen = self.history_of(names)
-        known = self._knowing(known, questions, lambda: frame.links(questions))
-        question = np.array([known.vocabulary.number[name] for name in questions], np.int64)
-        return self._chances(known, names, history, Queries(student, seen[student], question))
+        (names, student), questions = numbered(frame.ids("student")), frame.ids("question")
+        when = frame.timestamps()
+        with self._lock:
+            known = self._knowing(self._known, questions, lambda: frame.links(questions))
+            question = np.array([known.vocabulary.number[name] for name in questions], np.int64)
+            own = [self._histories.get(name) or History() for name in names]
+            seen = np.array([len(history) for history in own], np.int64)
+            asked = Queries(student, seen[student], question, when)
+            if self._remembers and len(own) <= FEW_STUDENTS and seen.all():
+                return _from_memories(known.predictor.model, own, asked)
+            columns = [history.columns for history in own]
+        return self._chances(known, names, joined(columns)[0], asked)
 
     def observe(self, answers: pd.DataFrame | AnswerLog) -> None:
         """Append answers to their students' histories, in the order given. Nothing is retrained."""
-        if isinstance(answers, AnswerLog):
-            if self.vocabulary.ordered and not answers.domain.ordered:
-                raise UserError(
-                    "the model was trained on answers in order, so the file needs an order or "
-                    "time column"
-                )
-            log = without_test_rows(answers)
-            if not self.entry.partial_credit:
-                require_right_or_wrong(log)
-            if log is not answers:
-                note(f"{len(answers) - len(log):,} rows left out: {TEST_ROW}")
-            self._append(log.student_ids, log.question_ids, log.answers, log.links)
-        else:
-            self._append(*self.frame(answers).answers(partial_credit=self.entry.partial_credit))
+        self._append(self._read(answers))
 
-    def _append(self, names: list[str], questions: list[str], rows: Answers, links: Links) -> None:
-        edges = np.searchsorted(rows.student, np.arange(len(names) + 1)).tolist()
+    def _read(self, answers: pd.DataFrame | AnswerLog) -> Observed:
+        if not isinstance(answers, AnswerLog):
+            return self.frame(answers).answers(partial_credit=self.entry.partial_credit)
+        if self.vocabulary.ordered and not answers.domain.ordered:
+            raise UserError(
+                "the model was trained on answers in order, so the file needs an order or "
+                "time column"
+            )
+        log = without_test_rows(answers)
+        if not self.entry.partial_credit:
+            require_right_or_wrong(log)
+        if log is not answers:
+            note(f"{len(answers) - len(log):,} rows left out: {TEST_ROW}")
+        return Observed(log.student_ids, log.question_ids, log.answers, log.links)
+
+    def _append(self, observed: Observed) -> None:
         with self._lock:
-            self._known = known = self._knowing(self._known, questions, links)
-            numbers = np.array([known.vocabulary.number[name] for name in questions], np.int64)
-            rows = replace(rows, question=numbers[rows.question])
-            for name, (start, end) in zip(names, pairwise(edges), strict=True):
-                new, old = rows[start:end], self._histories.get(name)
-                self._histories[name] = new if old is None else Answers.joined([old, new])
+            self._known = self._knowing(self._known, observed.questions, observed.links)
+            for name, columns in _by_student(observed, self._known.vocabulary):
+                self._histories.setdefault(name, History()).append(columns)
+
+    def count_as_learned(self) -> None:
+        """Mark the answers that it holds as ones that training has taken in."""
+        with self._lock:
+            for history in self._histories.values():
+                history.learned = len(history)
+
+    def update(self, answers: pd.DataFrame | AnswerLog) -> "FittedModel":
+        """A new model, which has learned these answers and those that this one has observed.
+
+        Answers that a student's history already ends with are not taken twice.
+        """
+        observed = self._read(answers)
+        with self._lock:
+            vocabulary = self._known.vocabulary
+            histories = {name: history.copy() for name, history in self._histories.items()}
+        vocabulary = vocabulary.extended(observed.questions, observed.links(), known_too=True)
+        for name, columns in _by_student(observed, vocabulary):
+            history = histories.setdefault(name, History())
+            history.append(columns[:, overlap(history.columns, columns) :])
+        if not histories:
+            raise UserError("there are no answers to update the model with")
+        rows = joined([history.columns for history in histories.values()])[0]
+        learned = np.array([history.learned for history in histories.values()])
+        fresh = positions(rows.student) >= learned[rows.student]
+        newer = FittedModel(
+            updated(self.saved, self.predictor, vocabulary, rows, fresh), self.origins
+        )
+        newer._histories = histories
+        newer.count_as_learned()
+        return newer
+
+    def answers(self, students: Iterable[Any] | None = None) -> pd.DataFrame:
+        """What it has observed of these students, by default all, in a form that it can observe."""
+        names = self._names(students)
+        known, history, _ = self.history_of(names)
+        separator = self.reading.skill_separator or (self.reading.shown or {}).get(
+            "skill_separator"
+        )
+        return as_frame(history, names, known.vocabulary, separator or ";")
+
+    def forget(self, students: Iterable[Any]) -> None:
+        """Drop these students' answers. What training learned from them stays."""
+        names = self._names(() if students is None else students)
+        with self._lock:
+            for name in names:
+                self._histories.pop(name, None)
+
+    def _names(self, students: Any) -> list[str]:
+        """From None for all, one id, or several."""
+        if students is None:
+            return self.students
+        is_one = isinstance(students, str) or not isinstance(students, Iterable)
+        return list(dict.fromkeys(map(text_of, [students] if is_one else students)))
 
     def mastery(self, students: Iterable[Any] | None = None) -> pd.DataFrame:
         """For each student, by default all, the share of each skill's questions expected right."""
-        if students is None:
-            students = self.students
-        elif isinstance(students, str) or not isinstance(students, Iterable):
-            students = [students]
-        names = list(dict.fromkeys(map(text_of, students)))
+        names = self._names(students)
         known, history, seen = self.history_of(names)
         found = self.shares(known, names, history, np.arange(len(names)), seen)
-        return _by_skill(known, "student", pd.array(names, str), found)
+        table = _by_skill(known, "student", pd.array(names, str), found)
+        if hasattr(known.predictor.kind, "known"):
+            model: Any = known.predictor.model
+            student, skill = np.indices(found.shape).reshape(2, -1)
+            table["known"] = model.known(history, student, seen[student], skill)
+        return table
 
     def trajectory(self, student: Any) -> pd.DataFrame:
         """The student's mastery of each skill after each of their answers, from step 1."""
@@ -192,10 +267,9 @@ class FittedModel:
     def history_of(self, students: Sequence[str]) -> tuple[Known, Answers, Ids]:
         """At one moment: the ids, these students' answers numbered as given, and their counts."""
         with self._lock:
-            known, own = self._known, [self._histories.get(name, NO_ANSWERS) for name in students]
-        seen = np.array([len(answers) for answers in own], np.int64)
-        student = np.repeat(np.arange(len(own)), seen)
-        return known, replace(Answers.joined([NO_ANSWERS, *own]), student=student), seen
+            known, held = self._known, self._histories
+            columns = [(held.get(name) or History()).columns for name in students]
+        return known, *joined(columns)
 
     def shares(
         self, known: Known, names: Sequence[str], history: Answers, student: Ids, seen: Ids
@@ -225,6 +299,25 @@ class FittedModel:
             if new := getattr(vocabulary, kind)[len(getattr(known.vocabulary, kind)) :]:
                 note(f"{len(new):,} {kind} are new to the model, such as {new[0]}")
         return Known(vocabulary, self.predictor.extended(vocabulary.domain))
+
+
+def _by_student(observed: Observed, vocabulary: Vocabulary) -> Iterator[tuple[str, Floats]]:
+    """Each student's answers as a history holds them, with the vocabulary's numbers."""
+    numbers = np.array([vocabulary.number[name] for name in observed.questions], np.int64)
+    rows, names = observed.answers, observed.students
+    columns = columns_of(replace(rows, question=numbers[rows.question]))
+    edges = np.searchsorted(rows.student, np.arange(len(names) + 1)).tolist()
+    for name, (start, end) in zip(names, pairwise(edges), strict=True):
+        if end > start:
+            yield name, columns[:, start:end]
+
+
+def _from_memories(model: Any, histories: list[History], asked: Queries) -> Floats:
+    chances = np.empty(len(asked.student))
+    for student, history in enumerate(histories):
+        own = asked.student == student
+        chances[own] = model.predict_from(history.memory(model), asked.take(own))
+    return chances
 
 
 def _by_skill(known: Known, column: str, labels: Any, found: Floats) -> pd.DataFrame:

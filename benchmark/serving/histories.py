@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from edugraph_core.data import Answers, Floats, Ids
+from benchmark.serving.vocabulary import Vocabulary
+from edugraph_core.data import Answers, Floats, Ids, positions
 
 
 class History:
@@ -16,6 +18,14 @@ class History:
         self._count = 0
         self._memory: tuple[Any, int] = None, 0
         """A model's summary of so many of the answers."""
+        self.learned = 0
+        """Training has taken in so many."""
+
+    def copy(self) -> "History":
+        """Without the memory, which is one model's."""
+        other = History()
+        other._buffer, other._count, other.learned = self.columns, self._count, self.learned
+        return other
 
     def __len__(self) -> int:
         return self._count
@@ -26,6 +36,9 @@ class History:
         return self._buffer[:, : self._count]
 
     def append(self, columns: Floats) -> None:
+        if not self._count:  # no copy: a full buffer is replaced, and never written to
+            self._buffer, self._count = columns, columns.shape[1]
+            return
         end = self._count + columns.shape[1]
         if end > self._buffer.shape[1]:
             room = np.empty((4, max(end, 2 * self._count) - self._count))
@@ -53,6 +66,28 @@ def joined(histories: Sequence[Floats]) -> tuple[Answers, Ids]:
     student = np.arange(len(seen)).repeat(seen)
     outcomes = correct.astype(np.float32), seconds.astype(np.float32)
     return Answers(student, question.astype(np.int64), *outcomes, timestamp), seen
+
+
+def as_frame(
+    answers: Answers, students: Sequence[str], vocabulary: Vocabulary, separator: str
+) -> pd.DataFrame:
+    """Outcomes are True and False, or credit out of 1, so that no pass mark applies again."""
+    used, question = np.unique(answers.question, return_inverse=True)
+    skills = [
+        separator.join(vocabulary.skills[skill] for skill in vocabulary.question_skills[number])
+        for number in used
+    ]
+    is_partial = (answers.correct % 1 != 0).any()
+    columns = {
+        "student": pd.array(students, str).take(answers.student),
+        "order": positions(answers.student) + 1,
+        "question": pd.array([vocabulary.questions[number] for number in used], str).take(question),
+        "skills": pd.array(skills, str).take(question),
+        "correct": answers.correct if is_partial else answers.correct == 1,
+        "seconds": answers.seconds,
+        "timestamp": answers.timestamp,
+    }
+    return pd.DataFrame(columns | ({"max_score": 1} if is_partial else {}))
 
 
 def overlap(held: Floats, given: Floats) -> int:

@@ -24,18 +24,16 @@ from benchmark.runs.result import NOT_CONVERGED
 from benchmark.runs.spec import RunSpec
 from benchmark.runs.stopping import FEW
 from benchmark.scoring.metrics import score
+from benchmark.serving.difficulty import difficulty_of
 from benchmark.serving.fitted import FittedModel
 from benchmark.serving.saved import Accuracy, Description, SavedModel, Scores
 from benchmark.serving.transductive import TransductiveModel
 from benchmark.serving.vocabulary import Vocabulary
 from benchmark.studies.evaluation import seeds_of
-from edugraph_core.data import Answers, Floats, Ids, Queries
 from edugraph_core.protocol import Model, UnsuitableError
 
 REFERENCE = "rasch"
 """Its accuracy stands beside a diagnosis model's."""
-PAIRS_AT_MOST = 500_000
-"""Difficulty is a mean over as many students as keeps the predictions under this."""
 
 
 @working("fitting")
@@ -89,12 +87,13 @@ def _fit(spec: RunSpec, log: AnswerLog, origins: tuple[str, ...]) -> FittedModel
     model, summary, accuracy = _trained(spec, log)
     if model.converged is False:
         note(f"warning: {spec.model}: {NOT_CONVERGED}")
+    difficulty = difficulty_of(model, log.domain, log.answers, entry.kind == "tracing")
     about = Description(
         model=spec.model,
         settings=summary["settings"],
         reading=log.reading,
         **vars(Vocabulary.of(log)),
-        difficulty=_difficulty(model, log, entry.kind == "tracing").round(4).tolist(),
+        difficulty=difficulty.round(4).tolist(),
         answers=np.bincount(log.answers.question).tolist(),
         accuracy=accuracy,
         converged=model.converged,
@@ -110,6 +109,7 @@ def _fit(spec: RunSpec, log: AnswerLog, origins: tuple[str, ...]) -> FittedModel
             why = repr(error)
         if not why:
             fitted.observe(log)
+            fitted.count_as_learned()
             return fitted
         why = f"cannot be restored from its state ({why}; see docs/adding-a-model.md)"
     return TransductiveModel(SavedModel(about, entry, {}), origins, model, log, why)
@@ -167,29 +167,3 @@ def _accuracy(spec: RunSpec, outcome: Outcome) -> Accuracy:
     return Accuracy(
         split=spec.split.name, splits=1, test_answers=tested, model=scores(outcome), rasch=reference
     )
-
-
-def _difficulty(model: Model, log: AnswerLog, tracing: bool) -> Floats:
-    """The share of these students expected to get each question wrong; in tracing, at the start."""
-    domain = log.domain
-    most = 1 if tracing else max(20, PAIRS_AT_MOST // domain.questions)
-    students = np.sort(_evenly_by_share(log.answers, min(most, domain.students)))
-    row, question = np.indices((len(students), domain.questions)).reshape(2, -1)
-    seen = np.bincount(log.answers.student)[students]
-    if not tracing and (few := model.given(log.answers.prefixes(students, seen), len(students))):
-        model, students = few, np.arange(len(students))
-    chance = (
-        model.predict_ahead(log.answers, Queries(students[row], 0 * row, question))
-        if tracing
-        else model.predict(Answers.unanswered(students[row], question))
-    )
-    return 1 - chance.reshape(len(students), -1).mean(0, dtype=np.float64)
-
-
-def _evenly_by_share(answers: Answers, count: int) -> Ids:
-    """So many students, from the weakest to the strongest. Their questions' rates break ties."""
-    given = np.bincount(answers.student)
-    rate = np.bincount(answers.question, answers.correct) / np.bincount(answers.question)
-    met = np.bincount(answers.student, rate[answers.question] * (1 + answers.correct)).round(6)
-    order = np.lexsort([met, (np.bincount(answers.student, answers.correct) / given).round(6)])
-    return order[((np.arange(count) + 0.5) * len(order) / count).astype(int)]

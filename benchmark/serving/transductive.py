@@ -1,7 +1,8 @@
 """A transductive model: one that needs its training rows in order to predict."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ class TransductiveModel(FittedModel):
     ) -> None:
         super().__init__(saved, origins)
         super().observe(log)
+        self._remembers = False
         self.model, self.why = model, f"{saved.about.model} {why}"
 
     @property
@@ -34,6 +36,12 @@ class TransductiveModel(FittedModel):
 
     def observe(self, answers: pd.DataFrame | AnswerLog) -> None:
         raise UserError(f"{self.why}; fit it again with these answers")
+
+    def update(self, answers: pd.DataFrame | AnswerLog) -> FittedModel:
+        raise UserError(f"{self.why}; fit it again with these answers")
+
+    def forget(self, students: Iterable[Any]) -> None:
+        raise UserError(f"{self.why}; fit it again without these students")
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
         raise UserError(f"{self.why}, so it cannot be saved")

@@ -8,7 +8,7 @@ from benchmark.messages import UserError, note
 from benchmark.models import registry
 from benchmark.progress import working
 from benchmark.runs.result import NOT_CONVERGED
-from benchmark.serving.mastery import difficulty_of
+from benchmark.serving.difficulty import difficulty_of
 from benchmark.serving.saved import SavedModel
 from benchmark.serving.vocabulary import Vocabulary
 from edugraph_core.data import Answers, Mask

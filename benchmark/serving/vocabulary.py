@@ -37,11 +37,15 @@ class Vocabulary:
         skill = np.fromiter(chain.from_iterable(self.question_skills), np.int64)
         return Domain(0, len(self.questions), len(self.skills), question, skill, self.ordered)
 
-    def extended(self, questions: Iterable[str], links: pd.DataFrame | None = None) -> "Vocabulary":
-        """With any of `questions` that are new, and their skills, after its own."""
+    def extended(
+        self, questions: Iterable[str], links: pd.DataFrame | None, *, known_too: bool = False
+    ) -> "Vocabulary":
+        """With any of `questions` that are new, and their skills, after its own.
+
+        With `known_too`, its own questions gain any further skills that `links` gives them.
+        """
         new: dict[str, set[int]] = {q: set() for q in questions if q not in self.number}
-        if not new:
-            return self
+        own = dict(zip(self.questions, map(set, self.question_skills), strict=True)) | new
         skills = list(self.skills)
         number = {name.lower(): k for k, name in enumerate(skills)}
 
@@ -49,15 +53,15 @@ class Vocabulary:
             if skill.lower() not in number:
                 number[skill.lower()] = len(skills)
                 skills.append(skill)
-            new[question].add(number[skill.lower()])
+            own[question].add(number[skill.lower()])
 
         if links is not None:
-            for question, skill in links[links["question"].isin(new)].to_numpy():
+            taken = links["question"].isin(own if known_too else new) & (links["skill"] != UNTAGGED)
+            for question, skill in links[taken].drop_duplicates().to_numpy():
                 link(question, skill)
-        for question in (question for question, own in new.items() if not own):
+        for question in (question for question, found in new.items() if not found):
             link(question, UNTAGGED)
-        own = [*self.question_skills, *map(sorted, new.values())]
-        return Vocabulary([*self.questions, *new], skills, own, self.ordered)
+        return Vocabulary([*own], skills, [*map(sorted, own.values())], self.ordered)
 
     def require_same_skills(self, links: pd.DataFrame) -> None:
         given = links[links["skill"] != UNTAGGED].astype(str).groupby("question")["skill"].agg(list)

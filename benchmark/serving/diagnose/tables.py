@@ -13,8 +13,8 @@ from benchmark.data.names import counting_order
 from benchmark.serving.diagnose.estimates import Estimates, estimates_of
 from benchmark.serving.diagnose.questions import ItemAnalysis
 from benchmark.serving.fitted import FittedModel
+from benchmark.serving.parameters import COLUMNS, named_parameters
 from edugraph_core.data import Floats, Ids
-from edugraph_core.protocol import Estimate
 
 TABLES = "mastery", "students", "skills", "questions", "options", "parameters"
 THIN = 3
@@ -145,9 +145,7 @@ class Tables:
     @cached_property
     def parameters(self) -> pd.DataFrame:
         """Every parameter that the model names, with its standard error where it has one."""
-        vocabulary = self.model.vocabulary
-        found: list[Estimate] = (
-            self.estimates.model.estimates(vocabulary.skills) if self.model.entry.estimates else []
-        )
-        rows = [("" if q is None else vocabulary.questions[q], *rest) for q, *rest in found]
-        return pd.DataFrame(rows, columns=["question", "parameter", "value", "se"]).round(5)
+        if not self.model.entry.estimates:
+            return pd.DataFrame(columns=COLUMNS)
+        names = self.model.vocabulary
+        return named_parameters(self.estimates.model, names.questions, names.skills).round(5)

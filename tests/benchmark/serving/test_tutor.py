@@ -176,7 +176,10 @@ def test_bkt_is_classical_whatever_the_preset_and_names_what_it_knows():
     save_preset("bkt", spec.log, spec.split, 0, {"forgets": True}, 12)
     model = benchmark.fit("bkt", TABLE)
     prior, learn, forget, guess, slip = model.parameters.set_index("skill").loc["skill 1"]
-    assert (list(model.parameters)[1:], forget) == (["prior", "learn", "forget", "guess", "slip"], 0)
+    assert (list(model.parameters)[1:], forget) == (
+        ["prior", "learn", "forget", "guess", "slip"],
+        0,
+    )
     model.observe(TABLE[TABLE["skills"] == "skill 1"][:1].assign(student="one", correct=1))
     posterior = prior * (1 - slip) / (prior * (1 - slip) + (1 - prior) * guess)
     assert model.mastery(["newcomer", "one"]).query("skill == 'skill 1'")["known"].tolist() == (

@@ -74,7 +74,15 @@ def compared(table, **options):
 
 def test_each_level_has_the_metrics_of_its_own_answers(table):
     found, rows = compared(table, seeds=[0, 1], slices=True, slice_by="group")
-    assert list(found.slices)[:7] == ["model", "slice", "level", "answers", "auc", "log_loss", "calibration"]
+    assert list(found.slices)[:7] == [
+        "model",
+        "slice",
+        "level",
+        "answers",
+        "auc",
+        "log_loss",
+        "calibration",
+    ]
     ours = found.slices.assign(level=found.slices["level"].str.lower())
     ours, checked = ours.set_index(["model", "slice", "level"]), 0
     for name, levels in levels_by_pandas(table, rows["student"]).items():
