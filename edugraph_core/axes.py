@@ -85,7 +85,8 @@ def extended(
         widths[place] = 0, added * axis.each // len(blocks)
         array = np.concatenate([np.pad(block, widths, fill) for block in blocks], place)
         if axis.unit == "links":  # a known question's further skill goes among the old links
-            is_new = ~np.isin(*(d.link_question * new.skills + d.link_skill for d in (new, old)))
+            links, earlier = (d.link_question * new.skills + d.link_skill for d in (new, old))
+            is_new = ~np.isin(links, earlier)
             order = np.argsort(_spread(is_new, axis), kind="stable")
             padded = np.argsort(_spread(np.sort(is_new), axis), kind="stable")
             array = array.take(padded[np.argsort(order)], place)

@@ -40,4 +40,4 @@ def first_rates(domain: Domain, answers: Answers) -> Floats:
 
 def _counts(domain: Domain, answers: Answers) -> tuple[Floats, Floats]:
     count = np.bincount(answers.question, minlength=domain.questions).astype(float)
-    return np.bincount(answers.question, answers.correct, domain.questions), count
+    return np.bincount(answers.question, answers.correct, domain.questions).astype(float), count

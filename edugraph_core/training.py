@@ -114,7 +114,8 @@ class GradientModel(nn.Module, Model):
             if not start.free[name].any():
                 parameters[name].requires_grad_(False)
             elif not start.free[name].all():
-                held.append((parameters[name], *map(torch.tensor, (start.free[name], values))))
+                free = torch.tensor(start.free[name])
+                held.append((parameters[name], free, torch.tensor(values)))
         if any(parameter.requires_grad for parameter in parameters.values()):
             trainer = Trainer(self, held)
             for _ in range(

@@ -59,8 +59,8 @@ class Memory(nn.Module):
         cell = history.student[own.link_owner] * skills + own.link_skill
         at = at_cell = None
         if asked is not None:
-            at, links = (asked.student, asked.seen), asked.take(wanted.link_owner)
-            at_cell = links.student * skills + wanted.link_skill, links.seen
+            at, of_links = (asked.student, asked.seen), asked.take(wanted.link_owner)
+            at_cell = of_links.student * skills + wanted.link_skill, of_links.seen
         kept, added = (gate.split([self.overall, self.by_skill], dim=1) for gate in gates)
         overall = recalled(*chained(history.student, step, at), row, kept[0], added[0])
         links = chained(cell, step[own.link_owner], at_cell)

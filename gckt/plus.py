@@ -247,6 +247,11 @@ class GCKTPlus(AveragedModel):
         self.mix.weight.clamp_(min=0)
         super().after_step()
 
+    @cached_property
+    def students_own(self) -> Axes:
+        """None: the sums grow with the training rows, but each is a question's or a pair's."""
+        return {}
+
     def measure_columns(self) -> None:
         """One that is not in use gets no range."""
         columns = torch.from_numpy(self.described[1])

@@ -30,7 +30,8 @@ def likelier_skills(model: Parameters, posterior: Posterior) -> Ids:
     unseen = error / (1 - evidence.by_cell.spread(posterior.u.variance) * information).clip(0.1)
     without = evidence.by_cell.spread(departure) - evidence.by_cell.spread(cell_variance) * error
     error, information, own = (
-        evidence.by_answer.sum(evidence.share * x) for x in (unseen, information, without)
+        np.asarray(evidence.by_answer.sum(evidence.share * x))
+        for x in (unseen, information, without)
     )
 
     checked = np.bincount(question, minlength=domain.questions) >= FEWEST_ANSWERS

@@ -1,6 +1,5 @@
 """The base of the reference models that are logistic regressions."""
 
-import warnings
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,15 +9,14 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss
 
 from edugraph_core.data import Answers, Domain, Floats, Mask
 from edugraph_core.protocol import Model, Start, Validate, Weights, require
 from edugraph_core.skill_graphs import skill_matrix
 
 Blocks = dict[str, sparse.csr_array]
+OUT_OF_ROUNDS = 1
+"""The status with which Newton-CG says so."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,16 +59,7 @@ class PenalisedLogistic(Model):
         return self.design(blocks) @ coefficients + self.fitted["intercept"]
 
     def fit(self, validate: Validate, device: str) -> None:
-        blocks = self.features(self.train)
-        widths, design = _widths(blocks), self.design(blocks)
-        with warnings.catch_warnings():  # the line search ends at the limit of precision
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            fitted = LogisticRegression(solver="newton-cg", tol=1e-6).fit(
-                design, self.train.correct
-            )
-        self.load(_by_block(fitted.coef_[0], widths) | {"intercept": fitted.intercept_})
-        self.converged = bool(fitted.n_iter_[0] < fitted.max_iter)
-        validate(log_loss(self.train.correct, fitted.predict_proba(design)))
+        validate(self._minimise({}, {}, tolerance=1e-4))
 
     def predict(self, answers: Answers) -> Floats:
         return expit(self.logits(self.features(answers)))
@@ -93,15 +82,15 @@ class PenalisedLogistic(Model):
         """The students' weights minimise the same loss as in training, with all others fixed."""
         self.load(state)
         if self.students_own:
-            self._minimise(state, dict.fromkeys(state, np.array(False)), tolerance=1e-7)
+            self._minimise(state, dict.fromkeys(state, np.array(False)), tolerance=1e-8)
 
     def refit(self, start: Start) -> Weights:
         self.load(start.merged(self.sample_state()))
-        self._minimise(start.state, start.free, tolerance=0.1)
+        self._minimise(start.state, start.free, tolerance=1e-4)
         return self.state()
 
-    def _minimise(self, state: Weights, free: Mapping[str, Mask], tolerance: float) -> None:
-        """From `state`, over its `free` weights and over those that it lacks."""
+    def _minimise(self, state: Weights, free: Mapping[str, Mask], tolerance: float) -> float:
+        """From `state`, over its `free` weights and those that it lacks. It returns the loss."""
         blocks, correct = self.features(self.train), self.train.correct
         widths = _widths(blocks) | {"intercept": 1}
         design = sparse.hstack([self.design(blocks), np.ones((len(correct), 1))], format="csr")
@@ -109,6 +98,7 @@ class PenalisedLogistic(Model):
         moves = np.concatenate([np.broadcast_to(free.get(k, True), n) for k, n in widths.items()])
         penalty = (np.arange(len(weights)) < len(weights) - 1)[moves]
         offset, design = design @ (weights * ~moves), design[:, moves]
+        transposed, variance = design.T, np.empty(len(correct))
         # In units of its own curvature, a rare question's weight converges as soon as any.
         scale = (design.power(2).sum(0) / 4 + 1) ** -0.5
 
@@ -116,14 +106,21 @@ class PenalisedLogistic(Model):
             own = scaled * scale
             logits, pull = offset + design @ own, own * penalty
             value = np.logaddexp(0, logits).sum() - logits @ correct + pull @ own / 2
-            return value, ((expit(logits) - correct) @ design + pull) * scale
+            chance = expit(logits)
+            variance[:] = chance * (1 - chance)  # for `curved`, which is asked at the same point
+            return value, (transposed @ (chance - correct) + pull) * scale
 
+        def curved(_at: Floats, direction: Floats) -> Floats:
+            own = direction * scale
+            return (transposed @ (variance * (design @ own)) + own * penalty) * scale
+
+        scaled = weights[moves] / scale
         if moves.any():
-            options = {"ftol": 0, "gtol": tolerance}
-            first = weights[moves] / scale
-            best = minimize(loss, first, jac=True, method="L-BFGS-B", options=options)
-            weights[moves] = best.x * scale
+            best = minimize(loss, scaled, method="Newton-CG", jac=True, hessp=curved, tol=tolerance)
+            scaled, self.converged = best.x, best.status != OUT_OF_ROUNDS
+        weights[moves] = scaled * scale
         self.fitted = _by_block(weights, widths)
+        return loss(scaled)[0] / len(correct)
 
 
 def _widths(blocks: Blocks) -> dict[str, int]:

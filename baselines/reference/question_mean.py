@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from sklearn.metrics import log_loss
-
 from edugraph_core.axes import QUESTIONS, Axes
 from edugraph_core.data import Answers, Domain, Floats
+from edugraph_core.losses import log_loss
 from edugraph_core.protocol import LogRange, Model, SearchSpace, Validate, Weights, require
 from edugraph_core.rates import question_rates
 

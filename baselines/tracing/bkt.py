@@ -6,12 +6,11 @@ from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
-import torch
-from sklearn.metrics import log_loss
 
 from baselines.tracing.bkt_em import MOST_NOISE, expected_counts, known_after
 from edugraph_core.axes import SKILLS, Axes
 from edugraph_core.data import Answers, Domain, Floats, Ids, Mask, Queries, positions
+from edugraph_core.losses import log_loss
 from edugraph_core.protocol import Model, SearchSpace, Start, Validate, Weights, require
 from edugraph_core.sequences.history import Earlier
 
@@ -75,7 +74,7 @@ class BKT(Model):
         chains = Counter(text[first:end] for first, end in pairwise(cuts))
         correct = np.frombuffer(b"".join(chains), np.uint8).astype(float)
         start, copies = np.cumsum([0, *map(len, chains)]), np.array([*chains.values()], float)
-        draws = torch.rand(5, self.config.starts, dtype=torch.float64).numpy()
+        draws = np.random.default_rng(0).random((5, self.config.starts))
         typical = self.typical[:, None]
         found = typical * (0.1 + 1.8 * draws)
         for _ in range(self.config.iterations):

@@ -126,6 +126,10 @@ def tune(
     trials: Annotated[int, Option(help="The budget of each model.")] = 12,
     changes: options.Changes = None,
     as_is: options.AsIs = False,
+    also: Annotated[
+        list[str] | None,
+        Option(help="Further data, for one preset for all.", metavar="DATA"),
+    ] = None,
     record: Annotated[bool, Option("--record", help="Ship the result as a preset.")] = False,
 ) -> None:
     """Search a model's settings on validation rows, for `--preset tuned` to use."""
@@ -143,17 +147,20 @@ def tune(
         raise UserError("a model is trained, and so tuned, on the next step; leave out --ahead")
     if record:
         files.require_checkout()
-    log = load_data(data, reading)
-    if record and (is_users(log) or splits[0].details):
+    logs = [load_data(each, reading) for each in (data, *(also or ()))]
+    if record and (any(map(is_users, logs)) or splits[0].details):
         raise UserError("the record holds the project's own data sets only, on plain splits")
-    bases = [
-        replace(base, seed=fold)
+    groups = [
+        [replace(base, seed=fold) for base in bases]
         for name in options.names(model) or [model]
-        for base in base_specs(name, log, splits, changes=changes or (), as_is=as_is)
-        for fold in range(base.split.folds or 1)
+        for bases in zip(
+            *(base_specs(name, log, splits, changes=changes or (), as_is=as_is) for log in logs),
+            strict=True,
+        )
+        for fold in range(bases[0].split.folds or 1)
     ]
     with Runner("tune", execution) as runner:
-        searches = tuning.tune(bases, trials, runner)
+        searches = tuning.tune(groups, trials, runner)
     for search in searches:
         best = search.preset()
         area = best["validation_auc"]
@@ -161,7 +168,7 @@ def tune(
         base = search.base
         where = base.split.details + (f", fold {base.seed}" if base.split.folds else "")
         print(f"{best['model']}{where}: validation {judged} with {best['settings']}")
-        if not record:
+        for base in () if record else search.bases:
             chosen = json.loads(best["settings"])
             path = presets.save_preset(base.model, base.log, base.split, base.seed, chosen, trials)
             note(f"Saved {path}")

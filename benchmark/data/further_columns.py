@@ -31,7 +31,7 @@ def groups_in(log: AnswerLog, names: list[str]) -> dict[str, pd.Series]:
     from benchmark.data.readers.columns import find_column
     from benchmark.data.readers.header import with_header
 
-    cells, found = with_header(read_cells(*SOURCES[log]).grid, log.name).rows, {}
+    cells, found = with_header(read_cells(*SOURCES[log])).rows, {}
     rows, answers = np.unique(log.source_row, return_counts=True)
     if not np.isin(rows, cells.index).all():
         raise UserError(f"--slice-by needs one file with a header, and {log.name} is not")
@@ -51,7 +51,7 @@ def _groups(cells: pd.Series, answers: np.ndarray) -> pd.Series:
     filled = texts != ""
     numbers = pd.to_numeric(texts.str.replace(",", "."), errors="coerce")
     if not filled.any() or numbers[filled].isna().any():
-        names = skills.one_spelling(cells, []).groupby(code).first()
+        names = skills.one_spelling(cells)[0].groupby(code).first()
         order = sorted({*names[filled]}, key=str.casefold)
     elif filled.sum() > MANY_VALUES and (
         (numbers % 1 > 0).any() or np.median(sizes[filled]) < SMALL_GROUP

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 SHIPPED = Path(__file__).with_name("presets.csv")
 FORMAT = 1
+JOINT = "+"
+"""Between the names, or the fingerprints, of data sets that were tuned on together."""
 LARGE = 500_000
 BATCH_SHARE = 1 / 140
 """On a large log a batch holds this share of the answers, so that an epoch is about 100 steps."""
@@ -51,7 +53,10 @@ def find_preset(
 
 
 def shipped_preset(model: str, name: str, split: str = "", fingerprint: str = "") -> Preset:
-    """A model with no `fast` settings takes `tuned`, and one without those keeps `paper`."""
+    """A model with no `fast` settings takes `tuned`, and one without those keeps `paper`.
+
+    The nearest was tuned on this data and split, or else on several data sets, or on this split.
+    """
     if name == "fast" and model in FAST:
         return Preset(name, FAST[model])
     with SHIPPED.open(encoding="utf-8", newline="") as file:
@@ -62,12 +67,14 @@ def shipped_preset(model: str, name: str, split: str = "", fingerprint: str = ""
     best = max(
         rows,
         key=lambda row: (
-            row["split"] == split,
+            (row["split"], row["fingerprint"]) == (split, fingerprint),
+            JOINT in row["dataset"],
+            row["split"] == split != "given",
             row["fingerprint"] == fingerprint,
-            row["split"] != "cold-question",
+            row["split"] not in ("cold-question", "given"),
         ),
     )
-    trials = int(best["trials"]) if best["fingerprint"] == fingerprint else 0
+    trials = int(best["trials"]) if fingerprint in best["fingerprint"].split(JOINT) else 0
     return Preset("tuned", json.loads(best["settings"]), trials, best["dataset"])
 
 

@@ -106,7 +106,8 @@ def _label(axes: "Axes", rows: pd.DataFrame, title: str, measure: str) -> None:
         f"{literal(x.level[:30])}\n{x.note if pd.isna(x.auc) else f'n = {x.answers:,}'}"
         for x in levels.itertuples()
     ]
-    slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if len(names) > 6 else {}
-    axes.set_xticks(range(len(names)), names, fontsize=8, **slant)
+    axes.set_xticks(range(len(names)), names, fontsize=8)
+    for label in axes.get_xticklabels() if len(names) > 6 else ():
+        label.set(rotation=35, ha="right", rotation_mode="anchor")
     axes.set(xlim=(-0.5, len(names) - 0.5), ylabel=literal(measure))
     axes.set_xlabel(literal(title[:1].upper() + title[1:]))

@@ -12,8 +12,9 @@ import numpy as np
 from benchmark.data.parts import VALIDATION
 from benchmark.runs.job import Job, Query
 from benchmark.runs.pruning import should_prune
-from benchmark.scoring.ranking import auc, log_loss, validation_score
+from benchmark.scoring.ranking import auc, validation_score
 from edugraph_core.data import Floats, Ids
+from edugraph_core.losses import log_loss
 from edugraph_core.protocol import Model, Weights
 
 LIBRARIES = "torch", "torch-geometric", "numpy", "scikit-learn"

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from statistics import fmean
+from typing import Any, NamedTuple
 
 import optuna
 import pandas as pd
 
 from benchmark.messages import UserError
-from benchmark.models.presets import Preset
+from benchmark.models.presets import JOINT, Preset
 from benchmark.models.settings import full_settings, model_class
 from benchmark.runs.pruning import Curve
 from benchmark.runs.result import Result
@@ -21,11 +22,28 @@ WAVE = 4
 """Trials are proposed this many at a time, so that the number of workers changes nothing."""
 
 
-class Search:
-    """The trials of one model on one data set and split."""
+class Trial(NamedTuple):
+    """One setting's runs, one on each data set."""
 
-    def __init__(self, base: RunSpec) -> None:
-        self.base = replace(base, fixed_test=True, validation_only=True)
+    runs: Sequence[Result]
+
+    @property
+    def state(self) -> str:
+        if any(run.error for run in self.runs):
+            return "failed"
+        return "pruned" if any(run.summary["pruned"] for run in self.runs) else "done"
+
+    @property
+    def score(self) -> float:
+        return fmean(max(run.summary["scores"]) for run in self.runs)
+
+
+class Search:
+    """The trials of one model, judged by its mean score on one or more data sets."""
+
+    def __init__(self, bases: Sequence[RunSpec]) -> None:
+        self.bases = [replace(base, fixed_test=True, validation_only=True) for base in bases]
+        base = self.base = self.bases[0]
         fixed = base.entry.settings.keys() | base.changes.keys()
         space = model_class(base.model).search_space
         self.space = {name: values for name, values in space.items() if name not in fixed}
@@ -34,9 +52,10 @@ class Search:
         optuna.logging.set_verbosity(optuna.logging.WARNING)
         sampler = optuna.samplers.TPESampler(n_startup_trials=WAVE, seed=0)
         self.study = optuna.create_study(direction="maximize", sampler=sampler)
-        self.results: list[Result] = []
+        self.results: list[Trial] = []
 
-    def propose(self) -> RunSpec:
+    def propose(self) -> list[RunSpec]:
+        """A poor curve on one of several data sets says too little to prune on."""
         trial = self.study.ask()
         settings = {
             name: float(f"{trial.suggest_float(name, values.low, values.high, log=True):.3g}")
@@ -44,11 +63,13 @@ class Search:
             else trial.suggest_categorical(name, values)
             for name, values in self.space.items()
         }
-        spec = replace(self.base, preset=Preset("tuned", settings))
-        return replace(spec, finished_trials=self.curves_for(spec))
+        specs = [replace(base, preset=Preset("tuned", settings)) for base in self.bases]
+        if len(specs) > 1:
+            return specs
+        return [replace(specs[0], finished_trials=self.curves_for(specs[0]))]
 
-    def finished(self) -> list[Result]:
-        return [r for r in self.results if _state(r) == "done"]
+    def finished(self) -> list[Trial]:
+        return [trial for trial in self.results if trial.state == "done"]
 
     def curves_for(self, spec: RunSpec) -> tuple[Curve, ...]:
         """At each of its epochs, each finished trial's best score after no more epochs or steps.
@@ -56,71 +77,61 @@ class Search:
         An epoch of large batches takes few steps, so epochs alone would count against them.
         """
         own, curves = full_settings(spec.model, spec.settings), []
-        for result in self.finished():
-            scores = result.summary["scores"]
-            pace = min(
-                1, result.summary["settings"].get("batch_size", 1) / own.get("batch_size", 1)
-            )
+        for summary in (trial.runs[0].summary for trial in self.finished()):
+            scores = summary["scores"]
+            pace = min(1, summary["settings"].get("batch_size", 1) / own.get("batch_size", 1))
             reached = {n: scores[: int(n * pace)] for n in range(1, own.get("epochs", 0) + 1)}
             curves.append({epoch: max(so_far) for epoch, so_far in reached.items() if so_far})
         return tuple(curves)
 
-    def report(self, result: Result) -> None:
-        if result.error:
+    def report(self, trial: Trial) -> None:
+        if trial.state == "failed":
             self.study.tell(len(self.results), state=optuna.trial.TrialState.FAIL)
         else:
-            self.study.tell(len(self.results), _score(result))
-        self.results.append(result)
+            self.study.tell(len(self.results), trial.score)
+        self.results.append(trial)
 
-    def best(self) -> Result:
+    def best(self) -> Trial:
         if not self.finished():
-            raise UserError(f"every trial of {self.base.label} failed: {self.results[0].error}")
-        return max(self.finished(), key=_score)
+            error = max(run.error for run in self.results[0].runs)
+            raise UserError(f"every trial of {self.base.label} failed: {error}")
+        return max(self.finished(), key=lambda trial: trial.score)
 
-    def row(self, result: Result, **columns: Any) -> dict[str, Any]:
-        base = self.base
+    def row(self, trial: Trial, /, **columns: Any) -> dict[str, Any]:
         return {
-            "model": base.label,
-            "dataset": base.log.name,
-            "split": base.split.name,
+            "model": self.base.label,
+            "dataset": JOINT.join(base.log.name for base in self.bases),
+            "split": JOINT.join(dict.fromkeys(base.split.name for base in self.bases)),
             **columns,
-            "validation_auc": round(result.validation_auc, 6),
-            "settings": json.dumps({**result.spec.preset.settings, **base.changes}),
+            "validation_auc": round(fmean(run.validation_auc for run in trial.runs), 6),
+            "settings": json.dumps({**trial.runs[0].spec.preset.settings, **self.base.changes}),
         }
 
     def trials(self) -> pd.DataFrame:
         return pd.DataFrame(
             self.row(
-                result,
+                trial,
                 trial=number,
-                state=_state(result),
-                epochs=len(result.summary.get("scores", ())),
-                seconds=round(result.summary.get("seconds", 0), 1),
+                state=trial.state,
+                epochs=sum(len(run.summary.get("scores", ())) for run in trial.runs),
+                seconds=round(sum(run.summary.get("seconds", 0) for run in trial.runs), 1),
             )
-            for number, result in enumerate(self.results)
+            for number, trial in enumerate(self.results)
         )
 
     def preset(self) -> dict[str, Any]:
-        return self.row(
-            self.best(), trials=len(self.results), fingerprint=self.base.log.fingerprint
-        )
+        fingerprint = JOINT.join(base.log.fingerprint for base in self.bases)
+        return self.row(self.best(), trials=len(self.results), fingerprint=fingerprint)
 
 
-def _state(result: Result) -> str:
-    return "failed" if result.error else "pruned" if result.summary["pruned"] else "done"
-
-
-def _score(result: Result) -> float:
-    return max(result.summary["scores"])
-
-
-def tune(bases: Sequence[RunSpec], trials: int, runner: Runner) -> list[Search]:
-    """Give each of `bases` the same number of trials. No test row is scored."""
+def tune(groups: Sequence[Sequence[RunSpec]], trials: int, runner: Runner) -> list[Search]:
+    """Give each group of runs the same number of trials. No test row is scored."""
     if trials < 1:
         raise UserError("trials must be 1 or more")
-    searches = [Search(base) for base in bases]
+    searches = [Search(bases) for bases in groups]
     for done in range(0, trials, WAVE):
-        wave = [search for _ in range(min(WAVE, trials - done)) for search in searches]
-        for search, result in zip(wave, runner.run([s.propose() for s in wave]), strict=True):
-            search.report(result)
+        wave = [(s, s.propose()) for _ in range(min(WAVE, trials - done)) for s in searches]
+        results = iter(runner.run(spec for _, specs in wave for spec in specs))
+        for search, specs in wave:
+            search.report(Trial([next(results) for _ in specs]))
     return searches

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from benchmark.scoring.ranking import Ranking, auc, log_loss
+from benchmark.scoring.ranking import Ranking, auc
 from edugraph_core.data import Answers, Domain, Floats, Ids
+from edugraph_core.losses import log_loss
 
 CALIBRATION_BINS = 10
 

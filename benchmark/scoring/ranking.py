@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from edugraph_core.data import Floats, Ids
+from edugraph_core.losses import log_loss
 
 
 class Ranking:
@@ -47,15 +48,6 @@ def auc(correct: Floats, chance: Floats) -> float:
     """The area under the ROC curve; NaN if all answers are alike."""
     wins, pairs = Ranking(chance, correct).count()
     return wins.item() / pairs.item() if pairs.item() else np.nan
-
-
-def log_losses(correct: Floats, chance: Floats) -> Floats:
-    right, wrong = (np.log(p.clip(1e-7), dtype=float) for p in (chance, 1 - chance.astype(float)))
-    return -(correct * right + (1 - correct) * wrong)
-
-
-def log_loss(correct: Floats, chance: Floats) -> float:
-    return float(log_losses(correct, chance).mean())
 
 
 def validation_score(correct: Floats, chance: Floats) -> float:

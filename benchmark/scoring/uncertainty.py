@@ -7,8 +7,9 @@ from scipy import sparse
 
 from benchmark.scoring.metrics import calibration_bins, hits
 from benchmark.scoring.paired import auc_samples, bootstrap_counts
-from benchmark.scoring.ranking import Ranking, log_losses
+from benchmark.scoring.ranking import Ranking
 from edugraph_core.data import Floats, Ids
+from edugraph_core.losses import log_losses
 
 HIGHER_IS_BETTER = {
     "auc": True, "acc": True, "rmse": False, "log_loss": False, "calibration": False,

@@ -196,7 +196,7 @@ class FittedModel:
         return newer
 
     def answers(self, students: Iterable[Any] | None = None) -> pd.DataFrame:
-        """What it has observed of these students, by default all, in a form that it can observe."""
+        """What it has observed of these students, by default all, in the form of `observe`."""
         names = self._names(students)
         known, history, _ = self.history_of(names)
         separator = self.reading.skill_separator or (self.reading.shown or {}).get(

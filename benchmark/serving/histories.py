@@ -14,7 +14,7 @@ class History:
     """Adding an answer, or asking after it, costs the same however many came before."""
 
     def __init__(self) -> None:
-        self._buffer = np.empty((4, 0))
+        self._buffer: Floats = np.empty((4, 0))
         self._count = 0
         self._memory: tuple[Any, int] = None, 0
         """A model's summary of so many of the answers."""

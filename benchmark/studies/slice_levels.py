@@ -10,7 +10,7 @@ import pandas as pd
 from benchmark.data.log import AnswerLog
 from benchmark.data.parts import SUPPORT, TRAIN, VALIDATION
 from benchmark.runs.spec import RunSpec
-from edugraph_core.data import Floats, Ids, positions
+from edugraph_core.data import Floats, Ids, Mask, positions
 
 TITLES = {
     "history": "length of history",
@@ -35,7 +35,7 @@ class Histories:
         self.answers, self.domain, self.has_questions = log.answers, log.domain, log.has_questions
 
     @cached_property
-    def is_repeat(self) -> Ids:
+    def is_repeat(self) -> Mask:
         answers = self.answers
         return _previous(answers.student * self.domain.questions + answers.question) >= 0
 

@@ -65,7 +65,8 @@ class Slicer:
         faults = {level: _fault(own, len(first)) for level, own in levels.items()}
         sound = {level: own for level, own in levels.items() if not faults[level]}
         theirs = self._measured(models[self.rival], sound, paired) if self.rival in models else {}
-        rows, differences = [], {}
+        rows: list[dict[str, Any]] = []
+        differences = {}
         for label, results in models.items():
             ours = theirs if label == self.rival else self._measured(results, sound, paired)
             for level, own in levels.items():

@@ -34,6 +34,7 @@ class StandardTable:
     by_question: Sequence[str] = ()
     """Models that get the questions' ids in place of skills, as for the published figure."""
     has_twins: bool = False
+    split: str = "given"
 
     def data_of(self, model: str) -> str:
         return self.dataset + "-questions" * (model in self.by_question)
@@ -46,7 +47,8 @@ class StandardTable:
 
 
 _TRACING = (
-    "bkt", "pfa", "best-lr", "dkt", "dkt-plus", "dkvmn", "sakt", "akt", "simplekt", "gckt-plus",
+    "bkt", "pfa", "best-lr", "boosted", "dkt", "dkt-plus", "dkvmn", "sakt", "akt", "simplekt",
+    "gckt-plus",
 )  # fmt: skip
 _PYKT: dict[str, Any] = {
     "protocol": "pyKT's test students, with each of its five folds for validation, and at most 200 "
@@ -76,14 +78,23 @@ TABLES = [
         "statics",
         _TRACING,
         {"pfa": 0.69, "best-lr": 0.82, "dkt": 0.83, "sakt": 0.81},
-        "Gervet et al.'s test students, with a tenth of the others for validation. DKT and SAKT "
-        "get question ids in place of skills.",
+        "Gervet et al.'s test students, with a tenth of the others for validation. DKT, DKT+, "
+        "DKVMN and SAKT get question ids in place of skills.",
         "Published figures are from the README of Gervet et al.'s (2020) repository.",
-        by_question=("dkt", "sakt"),
+        by_question=("dkt", "dkt-plus", "dkvmn", "sakt"),
+    ),
+    StandardTable(
+        "algebra2005-part",
+        (*_TRACING[:3], "das3h", *_TRACING[3:]),
+        {},
+        "This is no published split. A fifth of the students are the test set, and each seed draws "
+        "its validation students from the others.",
+        "No figure is published for this part of the data.",
+        split="student",
     ),
     StandardTable(
         "junyi",
-        ("irt", "mirt", "ncdm", "kancd", "kscd", "orcdf", "gcdm", "gcdm-plus"),
+        ("bifactor", "irt", "mirt", "ncdm", "kancd", "kscd", "orcdf", "gcdm", "gcdm-plus"),
         {"irt": 0.8035, "mirt": 0.8087, "ncdm": 0.7772, "kancd": 0.7912, "orcdf": 0.8172},
         "The HierCDF paper's test answers, with a tenth of the others for validation.",
         "Published figures are from the README of ORCDF's repository (ECNU-ILOG/ORCDF), which "
@@ -114,8 +125,8 @@ class Standard(Study):
         """A built-in model has its shipped preset, and a plug-in what `tune` found on that data."""
         bases = [
             RunSpec(
-                model, selection.log(table.data_of(model)), Split("given", window=table.window), 0,
-                fixed_test=True,
+                model, selection.log(table.data_of(model)), Split(table.split, window=table.window),
+                0, fixed_test=True,
             ).with_preset("tuned", own=bool(entry(model).source))
             for table, models in chosen_tables(selection)
             for model in models

@@ -1,12 +1,14 @@
 """What the compiled loops over edges share. Their unsigned indices skip numba's wrap-around."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numba import njit
 from numpy import ndarray
-from torch import Tensor
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 FAST = {"contract", "reassoc", "arcp", "nsz"}
 """Lets sums be vectorised, while NaN and infinity keep their meaning."""
@@ -33,5 +35,5 @@ def row_starts(edge_start: ndarray, targets: ndarray) -> ndarray:
     return start
 
 
-def as_arrays(*tensors: Tensor) -> list[ndarray]:
+def as_arrays(*tensors: "Tensor") -> list[ndarray]:
     return [tensor.detach().contiguous().numpy() for tensor in tensors]

@@ -19,12 +19,12 @@ FAIR_COLD = Setting("assist0910-clean", "cold-question", "fair")
 FAIR_TRACING = tuple(setting._replace(protocol="fair") for setting in PAPER_TRACING)
 
 DIAGNOSIS = (
-    "question-mean", "rasch", "logistic", "irt", "mirt", "dina", "ncdm", "rcd", "sage", "gcdm",
-    "kancd", "orcdf", "gcdm-plus",
+    "question-mean", "rasch", "logistic", "bifactor", "irt", "mirt", "dina", "ncdm", "rcd", "sage",
+    "gcdm", "kancd", "orcdf", "gcdm-plus",
 )  # fmt: skip
 TRACING = (
-    "history-logistic", "best-lr", "dkt", "gkt", "gckt", "gckt-no-time", "akt", "simplekt",
-    "gckt-plus",
+    "history-logistic", "best-lr", "boosted", "dkt", "gkt", "gckt", "gckt-no-time", "akt",
+    "simplekt", "gckt-plus",
 )  # fmt: skip
 LEADERBOARDS: dict[Setting, Sequence[str]] = {
     FAIR[0]: DIAGNOSIS,
@@ -74,6 +74,7 @@ ABLATIONS = {
     ("gcdm-plus", FAIR[1]): ("rank=0", "recency=False"),
     ("gckt-plus", FAIR_TRACING[0]): (
         "difficulty=False",
+        "pairs=False",
         "times=False",
         "tallies=False",
         "lstm=False",
@@ -82,7 +83,7 @@ ABLATIONS = {
     ),
 }
 """Scored on validation rows, with the first three seeds."""
-RECOVERY = "gcdm-plus", "gcdm", "ncdm", "logistic"
+RECOVERY = "gcdm-plus", "bifactor", "gcdm", "ncdm", "logistic"
 """The models whose mastery is compared with the truth, on simulated students."""
 SPLIT_SPREAD = "dkt", PAPER_TRACING[0], 6
 """A quick model, with so many times the seeds, shows how far the split moves the cohort's AUC."""

@@ -42,7 +42,8 @@ def fitted(name, table=TABLE, epochs=2):
 
 def from_the_whole_history(model, queries):
     known, history, seen = model.history_of(["7"])
-    zeros, question = np.zeros(len(queries), int), known.vocabulary.numbers(queries["question"])
+    zeros = np.zeros(len(queries), int)
+    question = queries["question"].map(known.vocabulary.number).to_numpy()
     when = queries["timestamp"].to_numpy()
     return known.predictor(history, Queries(zeros, seen[zeros], question, when))
 

@@ -150,7 +150,7 @@ def test_the_reliability_diagram_is_scikit_learns(table):
     found, rows = compared(table, seeds=[0, 1])
     for model, own in rows.groupby("model"):
         observed, predicted = calibration_curve(own["correct"], own["prediction"], n_bins=10)
-        bins = found.reliability.query("model == @model")
+        bins = found.reliability[found.reliability["model"] == model]
         assert bins["answers"].sum() == len(own) / 2
         assert bins["observed"].tolist() == pytest.approx(observed, abs=1e-5)
         assert bins["predicted"].tolist() == pytest.approx(predicted, abs=1e-5)
