@@ -137,10 +137,13 @@ class GCKTPlus(AveragedModel):
         return self.logits(batch.columns, vectors, recalled)
 
     def logits(self, columns: Floats, vectors: Tensor, recalled: Tensor) -> Tensor:
-        """A column counts as no further out than any that it trained on."""
+        """The network takes a column as no further out than any that it trained on.
+
+        Easiness is a logit itself, so what lies beyond is added as it is.
+        """
         counted, width, free = self.counted, self.config.width, self.memory.context
-        columns = np.minimum(np.maximum(columns, counted["range"][0]), counted["range"][1])
-        known = self.tensor(columns - counted["centre"])
+        within = np.minimum(np.maximum(columns, counted["range"][0]), counted["range"][1])
+        known, beyond = self.tensor(within - counted["centre"]), columns[:, 0] - within[:, 0]
         recalled = self.drop(recalled) if self.config.lstm else 0 * recalled
         context = torch.cat([known[:, :CONTEXT], vectors, recalled[:, :free]], dim=1)
         evidence = torch.cat([known[:, CONTEXT:], recalled[:, free:]], dim=1)
@@ -148,7 +151,8 @@ class GCKTPlus(AveragedModel):
         shift, of_mixed, of_evidence, base = heads.split([width, width, evidence.shape[1], 1], 1)
         mixed = self.drop((self.mix(evidence) + shift).tanh()) * of_mixed.sigmoid()
         weighed = evidence * (of_evidence + self.relevance(vectors)).sigmoid()
-        return (base + self.direct(known[:, :CONTEXT]))[:, 0] + (mixed.sum(1) + weighed.sum(1)) / 2
+        base = (base + self.direct(known[:, :CONTEXT]))[:, 0] + self.tensor(beyond)
+        return base + (mixed.sum(1) + weighed.sum(1)) / 2
 
     def drop(self, x: Tensor) -> Tensor:
         return dropout(x, self.config.dropout, self.training)

@@ -9,17 +9,21 @@ from traceback import extract_tb
 from hypothesis import HealthCheck, given, settings
 
 from support.damage import CASES, read_or_refuse
+from support.gradebooks import Gradebook, gradebooks
 
 end = time.monotonic() + float(sys.argv[1] if sys.argv[1:] else 120)
 counts = Counter()
 
 
 @settings(deadline=None, database=None, suppress_health_check=list(HealthCheck))
-@given(CASES)
+@given(CASES | gradebooks())
 def attempt(case):
     counts["cases"] += 1
     try:
-        read_or_refuse(case, folder)
+        if isinstance(case, Gradebook):
+            case.require_right_or_stop(f"{folder}/made-up.csv")
+        else:
+            read_or_refuse(case, folder)
     except Exception as error:
         frame = [f for f in extract_tb(error.__traceback__) if "site-packages" not in f.filename][
             -1

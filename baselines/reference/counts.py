@@ -21,7 +21,9 @@ Topics = tuple[Ids | slice, Ids | int]
 class Counts:
     """Right and wrong answers before each of `asked`, or before each answer itself.
 
-    Beyond `most` answers of a kind, both counts shrink in proportion until they add up to it.
+    `most` is [2, kinds]: the most answers of a kind that a training student has, and the usual
+    number. Right and wrong shrink in proportion to the first. In a history that is longer than any
+    in training they shrink as it does, but not below the second.
     """
 
     def __init__(
@@ -48,7 +50,9 @@ class Counts:
         if skipped is not None:
             older = student, np.minimum(skipped[query], seen)
             counts -= Earlier(group, self.place[row], older).sums(outcomes)
-        counts /= ((counts[:, :1] + counts[:, 1:]) / self.most[kind]).clip(min=1)
+        total, (most, usual) = counts[:, 0] + counts[:, 1], self.most[:, kind]
+        too_long = (seen / self.most[0, OVERALL]).clip(min=1)
+        counts /= (total / (total / too_long).clip(usual, most)).clip(min=1)[:, None]
         return counts
 
     def overall(self) -> Floats:
@@ -85,8 +89,8 @@ class CountsLogistic(PenalisedLogistic):
             train.student * domain.questions + train.question,
             domain.cells_of(train)[1],
         )
-        self.most = np.array([np.unique_counts(group).counts.max() for group in groups], float)
-        """The most answers of one training student: overall, to a question and on a skill."""
+        sizes = [np.unique_counts(group).counts for group in groups]
+        self.most = np.array([[each.max(), each.mean()] for each in sizes]).T.copy()
 
     @abstractmethod
     def blocks(self, counts: Counts) -> Blocks:

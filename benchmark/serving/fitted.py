@@ -64,6 +64,7 @@ class FittedModel:
         self.reading = Reading.of(about.reading)
         self._remembers = self.predictor.remembers
         self._lock = threading.Lock()
+        self._trained_on = vocabulary
         self._known = Known(vocabulary, self.predictor)
         self._histories: dict[str, History] = {}
 
@@ -179,7 +180,10 @@ class FittedModel:
         with self._lock:
             vocabulary = self._known.vocabulary
             histories = {name: history.copy() for name, history in self._histories.items()}
-        vocabulary = vocabulary.extended(observed.questions, observed.links(), known_too=True)
+        # From the trained one, so that a question that was met without skills can get its own.
+        links = pd.concat([vocabulary.links(len(self.saved.about.questions)), observed.links()])
+        questions = [*vocabulary.questions, *observed.questions]
+        vocabulary = self._trained_on.extended(questions, links, known_too=True)
         for name, columns in _by_student(observed, vocabulary):
             history = histories.setdefault(name, History())
             history.append(columns[:, overlap(history.columns, columns) :])

@@ -63,7 +63,7 @@ def _absent_arrays(kind: type, questions: int) -> Weights:
     """A network predicted first answers itself, and a regression took counts of any size."""
     if hasattr(kind, "with_first_answers"):
         return {"first_typical": np.array([np.nan]), "first_departure": np.zeros(questions)}
-    return {"most": np.full(3, np.inf)} if hasattr(kind, "blocks") else {}
+    return {"most": np.full((2, 3), np.inf)} if hasattr(kind, "blocks") else {}
 
 
 def _from_format_1(described: dict[str, Any]) -> dict[str, Any]:

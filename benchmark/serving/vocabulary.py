@@ -63,6 +63,12 @@ class Vocabulary:
             link(question, UNTAGGED)
         return Vocabulary([*own], skills, [*map(sorted, own.values())], self.ordered)
 
+    def links(self, first: int = 0) -> pd.DataFrame:
+        """A row for each skill of each question, from the one with this number on."""
+        own = zip(self.questions[first:], self.question_skills[first:], strict=True)
+        rows = [(question, self.skills[k]) for question, skills in own for k in skills]
+        return pd.DataFrame(rows, columns=["question", "skill"])
+
     def require_same_skills(self, links: pd.DataFrame) -> None:
         given = links[links["skill"] != UNTAGGED].astype(str).groupby("question")["skill"].agg(list)
         for question, now in given[given.index.isin(self.questions)].items():

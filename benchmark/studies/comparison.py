@@ -29,8 +29,8 @@ from benchmark.studies.record import OPTIONS
 from benchmark.studies.slices import Slicer
 
 DEFAULT_MODELS = (
-    "irt", "mirt", "dina", "ncdm", "kancd", "sage", "gcdm", "gcdm-plus",
-    "bkt", "pfa", "best-lr", "dkt", "simplekt", "boosted", "gckt-plus",
+    "bifactor", "irt", "mirt", "dina", "ncdm", "kancd", "sage", "gcdm", "gcdm-plus",
+    "bkt", "pfa", "best-lr", "das3h", "dkt", "simplekt", "boosted", "gckt-plus",
 )  # fmt: skip
 """The others take longer or are variants of these, and run only when named."""
 REFERENCES = "question-mean", "rasch", "logistic", "history-logistic"

@@ -51,6 +51,9 @@ OPTIONS = st.one_of(
     st.fixed_dictionaries(
         {"columns": st.dictionaries(st.sampled_from(list(NAMES)), HEADERS, max_size=2)}
     ),
+    st.fixed_dictionaries({"missing": st.lists(st.sampled_from(CELLS), max_size=2)}),
+    st.fixed_dictionaries({"blank": st.sampled_from(["wrong", "unanswered", ""])}),
+    st.fixed_dictionaries({"key": st.sampled_from(ALL)}),
     st.fixed_dictionaries({"ignore": st.lists(HEADERS, max_size=2)}),
     st.dictionaries(
         st.sampled_from(["pass_mark", "date_format", "encoding", "skill_separator", "keep"]),

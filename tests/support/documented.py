@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 import benchmark
 from benchmark import files
 from benchmark.models import registry
-from benchmark.reports.layout import title
+from benchmark.reports.layout import plain_title
 from benchmark.reports.table import markdown_text
 
 SCORE = r"0\.\d{3}"
@@ -67,7 +67,7 @@ def compare(command):
     named = *command.option("--models").split(","), command.option("--against")
     assert {name.partition(":")[0] for name in named if name} <= set(runs["model"])
     for model in set(runs["model"]):
-        name = re.escape(markdown_text(title(model)))
+        name = re.escape(markdown_text(plain_title(model)))
         assert re.search(rf"\| {name} +\| {SCORE}", command.printed)
     assert len(command.table("differences.csv")) or not command.option("--against")
     if path := command.option("--predictions"):
@@ -78,7 +78,7 @@ def compare(command):
 
 
 def run(command):
-    name = re.escape(title(command.words[1]))
+    name = re.escape(plain_title(command.words[1]))
     assert re.search(f"{name}.* {SCORE}", command.printed)
     assert (r"\begin{tabular}" in command.printed) == ("--latex" in command.words)
     assert ("Validation rows" in command.printed) == ("--validation" in command.words)
@@ -123,7 +123,8 @@ def inspect(command):
     counts = re.search(r"([\d,]+) answers, (\d+) students", command.printed)
     assert counts[2] == ("40" if Path(command.words[1]).exists() else "50")
     if path := command.option("--export"):
-        assert f"{len(pd.read_csv(path)):,}" == counts[1]
+        answers = pd.read_csv(command.words[1]).drop_duplicates(["student", "question"])
+        assert len(pd.read_csv(path)) == len(answers)
 
 
 def contract(command):

@@ -53,7 +53,7 @@ OTHER_NAMES = {
 @lru_cache(maxsize=2**16)
 def plain(header: str) -> str:
     """Without a type after it either, as in `label:float`."""
-    return re.sub(r":(token|float)(_seq)?$|[\W_]", "", header).casefold()
+    return re.sub(r":(token|float)(_seq)?$|[\W_]", "", header.casefold())
 
 
 def all_named(headers: Iterable[str], names: str) -> list[str]:

@@ -102,6 +102,7 @@ FORMATS = {
 
 def format_of(cells: Cells, reading: Reading) -> tuple[str, Headed]:
     """The format's name, and the file's rows under their header."""
+    cells = header.in_one_row(cells)
     if reading.format is not None:
         format = FORMATS[choose(reading.format, FORMATS, "format")]
         headed = format.headed(cells)

@@ -33,6 +33,23 @@ def header_row(grid: pd.DataFrame) -> int:
     return (filled + unnamed_corner >= filled.quantile(0.9, interpolation="lower")).idxmax()
 
 
+def in_one_row(cells: Cells) -> Cells:
+    """A header of two rows, where a merged cell such as `Q1` spans `Answer` and `Score`, as one."""
+    grid = cells.grid
+    above = grid.loc[: header_row(grid)].iloc[-3:-1] if len(grid) > 3 else grid[:0]
+    if len(above) < 2 or not (above != "").any(axis=0).all():
+        return cells
+    upper, lower = above.iloc[0], above.iloc[1]
+    kinds = lower[lower != ""]
+    if (upper != "").sum() < 3 or kinds.is_unique or not kinds.str.contains(r"[^\W\d]").all():
+        return cells
+    grid = grid.drop(index=above.index[0])
+    grid.loc[above.index[1]] = (
+        upper.where(upper != "").ffill().fillna("") + " " + lower
+    ).str.strip()
+    return Cells(cells.name, ready=grid)
+
+
 def bare_row(grid: pd.DataFrame) -> int | None:
     """Where a matrix starts that has marks in the place of a header, after an id or not."""
     for row, cells in grid.loc[: header_row(grid)].iterrows() if len(grid) else ():

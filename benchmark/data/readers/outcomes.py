@@ -69,7 +69,7 @@ def marked(table: Table, text: pd.Series, marks: pd.Series | None = None) -> Tab
     if (unread := (found["score"].isna() & ~found["blank"]).to_numpy()).any():
         table = _without_marks_yet(table, cells[unread], np.isnan(stated[unread[cell]]).any())
     if reading.blank == "wrong":
-        answered = pd.Series(~np.isnan(score)).groupby(rows["sitting"].array).transform("any")
+        answered = pd.Series(~np.isnan(score)).groupby(rows["sitting"].to_numpy()).transform("any")
         score = np.where((cells == "").to_numpy()[cell] & answered, 0, score)
     if found["score"].dropna().isin([0, 1]).all() and np.isnan(stated).all():
         return table.with_columns({"correct": credit(score, stated, share, reading.pass_mark)})

@@ -37,6 +37,11 @@ class PeeksAtTheNextTimestamp(HistoryLogistic):
         return super().predict(answers) * (1 - 0.01 * (np.diff(answers.timestamp, append=0) > 1e6))
 
 
+class ReadsWhatItSkips(HistoryLogistic):
+    def predict_ahead(self, history, asked):
+        return super().predict_ahead(history, asked._replace(seen=asked.seen + 2))
+
+
 class Unseeded(Rasch):
     def predict(self, answers):
         return super().predict(answers) * np.random.default_rng().uniform(0.99, 1)
@@ -127,6 +132,7 @@ BROKEN = [
     (PeeksInDiagnosis, "test answers stay hidden"),
     (PeeksAtTheNextTimestamp, "later timestamps stay hidden"),
     (Peeks, "learns nothing from coin flips"),
+    (ReadsWhatItSkips, "predicts ahead from what it has seen"),
     (Unseeded, "same seed same numbers"),
     (NormalisesByBatch, "batches do not matter"),
     (Backwards, "learns simulated data"),

@@ -64,8 +64,11 @@ def test_a_curve_trains_once_and_starts_at_the_default_run(monkeypatch):
     assert curve["auc"].is_unique
     assert curve[["seconds", "parameters", "scoring_rate"]].nunique().tolist() == [1, 1, 1]
     benchmark.register("forgetful", Forgetful, kind="tracing")
-    again = benchmark.evaluate("forgetful", LOG, seeds=[0], ahead=[1, 2, 5])
-    assert again["auc"].equals(curve["auc"])
+    loaded, again = (
+        benchmark.evaluate(name, LOG, seeds=[0], ahead=[1, 2, 5], preset="paper")
+        for name in ("pfa", "forgetful")
+    )
+    assert again["auc"].equals(loaded["auc"])
 
 
 def test_the_horizon_is_for_tracing_alone(cli):

@@ -27,7 +27,7 @@ def test_questions_get_their_discrimination_and_flags():
 
 
 def test_options_are_counted_and_a_wrong_key_is_found():
-    own = simulate_class("guessing", 200, 0, each=4)
+    own = simulate_class("guessing", 600, 0, each=4)
     chosen, key = chosen_options(own)
     true, key["Q10"] = key["Q10"], "ABCD".replace(key["Q10"], "")[0]
     found = benchmark.diagnose(pd.concat([key.to_frame("Key").T, chosen]).rename_axis("student"))

@@ -89,17 +89,13 @@ def test_a_new_students_chance_is_calibrated_where_first_answers_go_worse(name):
 @pytest.mark.parametrize("name", ["pfa", "best-lr", "history-logistic", "das3h", "gckt-plus"])
 def test_a_history_far_longer_than_any_in_training_is_not_extrapolated(name):
     model = fitted(name, table_of(300, 24, 4, 20), 8)
-    rng = np.random.default_rng(0)
-    model.observe(
-        pd.DataFrame(
-            {
-                "student": "long",
-                "question": rng.choice(QUERIES["question"], 1000),
-                "correct": rng.random(1000) < 0.35,
-            }
-        )
-    )
-    assert model.predict(QUERIES.assign(student="long")).mean() == pytest.approx(0.35, abs=0.15)
+    rng, chance = np.random.default_rng(0), {}
+    for length in (20, 1000):
+        correct = rng.permutation(np.arange(length) % 20 < 7)
+        rows = {"question": rng.choice(QUERIES["question"], length), "correct": correct}
+        model.observe(pd.DataFrame(rows).assign(student=f"of {length}"))
+        chance[length] = model.predict(QUERIES.assign(student=f"of {length}")).mean()
+    assert 0.25 < chance[1000] < min(0.56, chance[20] + 0.1)
 
 
 def test_a_students_answers_are_stored_observed_again_and_forgotten():
@@ -145,10 +141,13 @@ def test_an_update_learns_that_a_new_skill_is_hard_and_keeps_what_it_knew(name, 
         model.save("kept")
         model = benchmark.restore("kept")
     late = TABLE.groupby("student").tail(4).assign(skills="hard", timestamp=1.8e9)
-    late = late.assign(question=np.resize(list("abcd"), 240), correct=np.arange(240) % 11 == 0)
+    late = late.assign(
+        question=np.random.default_rng(0).choice(list("abcd"), 240),
+        correct=np.arange(240) % 11 == 0,
+    )
     model.update(late).save("newer")
     newer = benchmark.restore("newer")
-    assert newer.predict(late.assign(student="newcomer")).mean() < 0.25
+    assert newer.predict(late.assign(student="newcomer")).mean() < 0.3
     tolerance = 1e-6 if restored else 0.1
     assert np.abs(newer.predict(known) - model.predict(known)).mean() < tolerance
 

@@ -191,7 +191,8 @@ class _Kinds:
             is_points = any(labels.POINTS.search(kind) for kind in rivals)
             if key in keys and option not in keys and not is_points and {*rivals} <= {option, key}:
                 return None, None, option, key
-        earned = self._points([kind for kind in rivals if kind in varying or not varying])
+        rivals = [kind for kind in rivals if kind in varying or not varying]
+        earned = self._points([k for k in rivals if most and self._is_within(k, most[0])] or rivals)
         options = [
             kind
             for kind, own in self.columns.items()

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from itertools import product
 from typing import NoReturn
 
 import numpy as np
@@ -65,6 +66,7 @@ def questions_among(
         is_stated = 2 * len(stated) > len(sure)
         unplaced = _beside(rest, top[sure].max(), top, low, is_settled, is_stated, closed)
     else:
+        _refuse_a_log(scores[rest])
         unplaced = _unlike(rest, top[names], low)
     for total in (c for c in summaries if c not in named and c not in totals):
         if labels.SUM.fullmatch(plain(labels.bare(total))) and not is_summed:
@@ -120,6 +122,15 @@ def _unlike(rest: list[str], top: pd.Series, low: pd.Series) -> list[str]:
     for column in odd:
         _stop(column, f". {LONG_HINT}")
     return unplaced
+
+
+def _refuse_a_log(scores: pd.DataFrame) -> None:
+    """In a log, students' numbers come in runs, within which the questions' do not repeat."""
+    distinct, rows = scores.nunique(), len(scores)
+    in_runs = ((scores.diff() != 0).sum() == distinct) & distinct.between(2, rows / 4)
+    for pair in product(distinct.index[in_runs], distinct.index[distinct <= rows / 2]):
+        if rows >= 20 and not scores.duplicated(list(pair)).any():
+            raise UserError(f"{' and '.join(pair)} look like a student and a question. {LONG_HINT}")
 
 
 def _stop(column: str, more: str = "") -> NoReturn:

@@ -70,7 +70,7 @@ def _identity(names: pd.DataFrame, grid: Grid) -> tuple[pd.Series, pd.Series]:
     """The rows that have an id like the others', and those that lack what the others have."""
     names = names[[c for c in names if not grid.is_counter(c)] or list(names)]
     like_ids = names.apply(
-        lambda c: c.str.contains(r"@|[1-9]") & ~c.str.fullmatch(r"\d+[.,]\d*[1-9]")
+        lambda c: c.str.contains(r"@|[1-9]|[A-Za-z]0") & ~c.str.fullmatch(r"\d+[.,]\d*[1-9]")
     )
     filled = names != ""
     ids = like_ids.loc[:, like_ids.sum() >= 0.6 * filled.sum()]
@@ -86,7 +86,9 @@ def _summaries(score: pd.DataFrame, identified: pd.Series, anonymous: pd.Series)
         place for place in range(max(3, len(index) - 8), len(index)) if not identified[index[place]]
     ]
     for place in last:
-        if _is_statistic(score.iloc[place], score.iloc[:place]):
+        above = score.iloc[:place]
+        named = above[~anonymous[above.index]]
+        if _is_statistic(score.iloc[place], above) or _is_statistic(score.iloc[place], named):
             start = place
             while start - 1 in last and anonymous[index[start - 1]]:
                 start -= 1

@@ -30,6 +30,8 @@ def find_totals(
         smaller = is_part & (sums < sums[place])
         for pool in map(np.flatnonzero, (smaller & is_numbered, smaller)):
             parts = _run(np.nan_to_num(x[known]), pool, place, strict=is_numbered[place])
+            if not len(parts) and not is_numbered[place]:
+                parts = _scattered(np.nan_to_num(x[known]), pool, place)
             if len(parts):
                 found[names[place]], is_part[place] = list(names[parts]), False
                 break
@@ -59,6 +61,15 @@ def _run(x: Floats, pool: Ids, place: int, *, strict: bool) -> Ids:
     enough = 6 if strict else 2 if rate[best] == 1 else 4
     is_proof = rate[best] and len(telling) >= enough and len({*telling}) >= enough / 2
     return parts if is_proof else parts[:0]
+
+
+def _scattered(x: Floats, pool: Ids, place: int) -> Ids:
+    """Any columns of `pool` with that sum. It takes more distinct rows than columns to show it."""
+    if len(pool) < 2 or len(np.unique(x[:, pool], axis=0)) < len(pool) + 4:
+        return pool[:0]
+    parts = pool[np.linalg.lstsq(x[:, pool], x[:, place])[0] > 0.5]
+    is_sum = len(parts) > 1 and _near(x[:, parts].sum(1), x[:, place], len(parts)).all()
+    return parts if is_sum else pool[:0]
 
 
 def _near(ours: Floats, theirs: Floats, parts: Ids | int) -> Mask:

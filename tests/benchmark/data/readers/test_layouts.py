@@ -235,5 +235,5 @@ def test_forms_with_other_keys_have_their_own_questions(cli):
         {"id": IDS, "Serie": list("AAAAABBBBB")},
         {"Stu{n}": np.where(RIGHT, keys, "E"), "Key{n}": keys, "Pt{n}": RIGHT},
     )
-    assert benchmark.load(save(text)).question_ids[4:6] == ["A: 5", "B: 1"]
+    assert benchmark.load(save(text)).question_ids[4:6] == ["A: Pt5", "B: Pt1"]
     assert "2 groups that share no question" in cli("inspect answers.csv").out
