@@ -109,8 +109,9 @@ def marginal(session: nox.Session) -> None:
 
 @nox.session
 def calibration(session: nox.Session) -> None:
-    """The intervals and flags of `diagnose` on simulated classes whose truth is known."""
+    """The intervals and flags of `diagnose` on simulated classes, and its chances on real ones."""
     session.run(environment(session), "tests/speed/calibration.py")
+    session.run(environment(session), "tests/speed/held_out.py")
 
 
 @nox.session

@@ -19,6 +19,8 @@ from gckt.time_weight import Scaling, time_scale, time_weight
 
 MAX_ENTRIES = 100_000_000
 """Answers in a batch times skills times width. Training holds about 15 arrays of this size."""
+MAX_PRODUCTS = 5 * 10**12
+"""In an epoch's graph convolutions: several minutes on one core."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +57,13 @@ class GCKT(SkillStateModel):
 
     @classmethod
     def check(cls, config: GCKTConfig, domain: Domain, answers: Answers) -> None:
+        products = len(answers) * domain.skills**2 * config.width * config.layers
+        require(
+            products <= MAX_PRODUCTS,
+            f"each of {len(answers):,} answers passes messages between all {domain.skills:,} "
+            f"skills, so an epoch takes {products:.0e} products, past its limit of "
+            f"{MAX_PRODUCTS:.0e}; join skills, or use gkt or gckt-plus",
+        )
         lengths = np.bincount(answers.student)
         pieces = np.ceil(lengths / config.window).sum()
         per_batch = len(answers) * min(1, config.batch_size / pieces)

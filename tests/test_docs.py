@@ -14,6 +14,7 @@ from speed import recording
 from benchmark import files
 from benchmark.data import datasets
 from benchmark.data.catalog import DATASETS
+from benchmark.data.parts import TEST
 from benchmark.data.simulated import simulate
 from benchmark.reports import quotes
 from benchmark.studies.record import Record
@@ -42,7 +43,9 @@ def small_world(monkeypatch):
     log, fit = simulate(50, 40, 5, 16).log, GradientModel.fit
 
     def load(name):
-        return replace(log, name=name, domain=replace(log.domain, ordered=DATASETS[name].ordered))
+        domain = replace(log.domain, ordered=DATASETS[name].ordered)
+        part = TEST * (log.answers.student % 5 == 0) if name == "statics" else None
+        return replace(log, name=name, domain=domain, part=part)
 
     def brief_fit(model, validate, device):
         if not type(model).__module__.startswith("plugin"):
@@ -63,7 +66,11 @@ def small_world(monkeypatch):
         ).absolute(),
     )
     table = answer_table()
-    save(table)
+    save(
+        table.assign(
+            school=table["student"].str[-1].isin([*"01234"]).map({True: "North", False: "South"})
+        )
+    )
     save(
         table.pivot_table("correct", "student", "question", "first").reset_index(), "gradebook.csv"
     )

@@ -38,3 +38,9 @@ def test_one_very_long_time_flattens_min_max_but_not_log():
 @pytest.mark.parametrize("scaling", ["min-max", "log"])
 def test_a_log_without_times_gives_every_answer_weight_one(scaling):
     assert weigher(np.full(4, np.nan), scaling)(np.array([np.nan, 5])).tolist() == [1, 1]
+
+
+def test_a_large_log_of_many_skills_is_refused_with_the_reason():
+    log = simulate(4000, 2000, 1000, 100).log
+    with pytest.raises(UnsuitableError, match="between all 1,000 skills"):
+        GCKT.check(GCKTConfig(batch_size=1), log.domain, log.answers)

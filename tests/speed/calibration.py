@@ -8,7 +8,7 @@ from joblib import Parallel, delayed
 from recording import record_rows
 
 sys.path.append(str(Path(__file__).parents[1]))
-from support.classes import GENERATORS, calibration
+from support.classes import GENERATORS, calibration, mistagging
 
 CLASSES = {25: 12, 30: 10, 200: 2, 1000: 1}
 """For each number of students, how many classes."""
@@ -23,3 +23,4 @@ found = Parallel(-1)(
 rows = pd.DataFrame(cases, columns=["generator", "students"]).join(pd.DataFrame(found).round(4))
 print(rows.to_string(index=False))
 record_rows("calibration.csv", rows)
+print("Wrongly tagged questions:", mistagging("plain", 1000, range(FIRST_SEED, FIRST_SEED + 10)))

@@ -71,8 +71,8 @@ def serving_table(record):
     return Table.of(
         {
             "Model": title(row.model),
-            "Observe + predict, ms": f"{row.ms_alone:.1f}",
-            "Among 10,000 students": f"{row.ms_among_10000:.1f}",
+            "Observe + predict after 100 answers, ms": f"{row.ms_after_100:.2f}",
+            "After 10,000": f"{row.ms_after_10000:.2f}",
             "Answers observed a second": f"{round(row.observed_a_second, -4):,}",
             "Predictions a second": f"{round(row.predicted_a_second, -3):,}",
         }
@@ -86,6 +86,7 @@ def calibration_table(record):
             "Generator": row.generator,
             "Students": f"{row.students:,}",
             "Coverage": f"{row.coverage:.0%}",
+            "The class's": f"{row.coverage_class:.0%}",
             "Cells flagged": f"{row.flagged:.1%}",
             "Flags true": f"{row.true:.0%}",
             "One ability: coverage": f"{row.coverage_one_ability:.0%}",
@@ -95,7 +96,20 @@ def calibration_table(record):
     )
 
 
+def held_out_table(record):
+    rows = record["numbers/held-out.csv"].groupby(["dataset", "split"], sort=False)
+    return Table.of(
+        {"Data": f"{data_title(dataset)}, {split}"}
+        | {
+            row.evidence.capitalize(): f"{row.predicted:.2f} / {row.got:.2f} ({row.answers:,})"
+            for row in own.itertuples()
+        }
+        for (dataset, split), own in rows
+    )
+
+
 TABLES = {
+    "held-out": held_out_table,
     "speed": speed_table,
     "scale": scale_table,
     "serving": serving_table,

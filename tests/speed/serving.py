@@ -11,8 +11,8 @@ from recording import record_rows
 import benchmark
 from benchmark.data.simulated import simulate
 
-MODELS = "dkt", "gckt-plus", "gcdm-plus"
-HISTORY, ROUNDS, QUERIES = 1000, 200, 20
+MODELS = "bkt", "dkt", "gckt-plus", "gcdm-plus"
+ROUNDS, QUERIES = 200, 20
 
 
 def answers(students, each, seed):
@@ -22,11 +22,12 @@ def answers(students, each, seed):
     )
 
 
-def round_trip(model):
+def round_trip(model, history):
     """The median milliseconds of one `observe` and one `predict`."""
-    rows, times = answers(1, HISTORY + ROUNDS, 1).assign(student=f"timed {len(model.students)}"), []
-    model.observe(rows[: HISTORY - ROUNDS // 2])
-    for row in range(HISTORY - ROUNDS // 2, HISTORY + ROUNDS // 2):
+    rows = answers(1, history + ROUNDS + 1, 1).assign(student=f"timed {len(model.students)}")
+    model.observe(rows[:history])
+    times = []
+    for row in range(history, history + ROUNDS):
         answer, query = rows.iloc[[row]], rows.iloc[[row + 1], :2]
         start = time.perf_counter()
         model.observe(answer)
@@ -37,9 +38,10 @@ def round_trip(model):
 
 def measure(name):
     with tempfile.TemporaryDirectory() as folder:
-        benchmark.fit(name, simulate(1000, 2000, 100, 100).log, settings={"epochs": 1}).save(folder)
+        settings = {} if name == "bkt" else {"epochs": 1}
+        benchmark.fit(name, simulate(1000, 2000, 100, 100).log, settings=settings).save(folder)
         model = benchmark.restore(folder)
-    alone, crowd = round_trip(model), answers(10_000, 100, 2)
+    short, crowd = round_trip(model, 100), answers(10_000, 100, 2)
     queries = crowd.groupby("student").head(QUERIES).iloc[:, :2]
     start = time.perf_counter()
     model.observe(crowd)
@@ -48,8 +50,8 @@ def measure(name):
     predicted = time.perf_counter()
     return {
         "model": name,
-        "ms_alone": round(alone, 2),
-        "ms_among_10000": round(round_trip(model), 2),
+        "ms_after_100": round(short, 2),
+        "ms_after_10000": round(round_trip(model, 10_000), 2),
         "observed_a_second": round(len(crowd) / (observed - start)),
         "predicted_a_second": round(len(queries) / (predicted - observed)),
     }

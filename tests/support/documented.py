@@ -70,6 +70,13 @@ def compare(command):
         name = re.escape(markdown_text(plain_title(model)))
         assert re.search(rf"\| {name} +\| {SCORE}", command.printed)
     assert len(command.table("differences.csv")) or not command.option("--against")
+    if "--slices" in command.words:
+        assert {"history", command.option("--slice-by")} <= set(
+            command.table("slices.csv")["slice"]
+        )
+        assert (command.out / "slices.pdf").read_bytes()[:4] == b"%PDF"
+    if horizons := command.option("--ahead"):
+        assert set(command.table("curve.csv")["ahead"].astype(str)) == set(horizons.split(","))
     if path := command.option("--predictions"):
         run = runs.iloc[0]
         rows = pd.read_csv(path).query("model == @run.model and seed == @run.seed")
