@@ -121,6 +121,12 @@ def latency(session: nox.Session) -> None:
 
 
 @nox.session
+def tutor(session: nox.Session) -> None:
+    """Kept tracers on a real log: their sense, first answers and updates."""
+    session.run(environment(session), "tests/speed/tutor.py")
+
+
+@nox.session
 def scale(session: nox.Session) -> None:
     """Time and memory on one and ten million simulated answers. Writes results/scale.csv."""
     session.run(environment(session), "tests/speed/scale.py", *session.posargs)

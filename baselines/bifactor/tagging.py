@@ -29,9 +29,8 @@ def likelier_skills(model: Parameters, posterior: Posterior) -> Ids:
     cell_variance = 1 / (1 / model.spread[evidence.skill] + 1 / posterior.own.variance)
     unseen = error / (1 - evidence.by_cell.spread(posterior.u.variance) * information).clip(0.1)
     without = evidence.by_cell.spread(departure) - evidence.by_cell.spread(cell_variance) * error
-    error, information, own = (
-        np.asarray(evidence.by_answer.sum(evidence.share * x))
-        for x in (unseen, information, without)
+    miss, weight, own = (
+        evidence.by_answer.sum(evidence.share * x) for x in (unseen, information, without)
     )
 
     checked = np.bincount(question, minlength=domain.questions) >= FEWEST_ANSWERS
@@ -42,9 +41,9 @@ def likelier_skills(model: Parameters, posterior: Posterior) -> Ids:
         places = question[rows], student[rows]
         return sparse.csr_array((values[rows], places), (domain.questions, domain.students))
 
-    gain = by_question(error + information * own) @ departures
-    gain -= by_question(information / 2) @ departures**2
-    loss = np.bincount(question, error * own + information * own**2 / 2, domain.questions)
+    gain = by_question(miss + weight * own) @ departures
+    gain -= by_question(weight / 2) @ departures**2
+    loss = np.bincount(question, miss * own + weight * own**2 / 2, domain.questions)
     ones = np.ones(domain.links)
     gain -= gain * sparse.csr_array((ones, (domain.link_question, domain.link_skill)), gain.shape)
     best, skill = gain.max(axis=1).toarray(), gain.argmax(axis=1)

@@ -5,12 +5,14 @@
 
 import re
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 
 from benchmark.messages import UserError
 from benchmark.reports import standard_page
 from benchmark.reports.audit_tables import Tables
-from benchmark.reports.table import number
+from benchmark.reports.layout import data_title
+from benchmark.reports.table import Table, number
 from benchmark.studies.audit.scope import Scope
 from benchmark.studies.audit.study import LEAKS, SPLIT_SPREAD
 from benchmark.studies.record import AUDIT_RUNS, CELL, RUNS, Record, recorded_runs
@@ -25,6 +27,8 @@ def lookup(record: Record, key: str) -> str | None:
     match key.split():
         case ["table", "headline"]:
             return f"\n\n{standard_page.headline(record).markdown()}\n"
+        case ["table", "boosted"]:
+            return f"\n\n{beside_boosted(record).markdown()}\n"
         case ["table", "verdicts" | "leaks" | "margins" | "ablations" | "recovery" as name]:
             return f"\n\n{getattr(Tables(record, Scope(Selection())), name)().markdown()}\n"
         case ["leak", word, model]:
@@ -43,6 +47,22 @@ def lookup(record: Record, key: str) -> str | None:
             runs = runs[(runs[CELL] == [model, dataset, split, "paper"]).all(axis=1)]
             return number(runs[metric].mean(), 0 if metric == "seconds" else 3)
     return None
+
+
+def beside_boosted(record: Record) -> Table:
+    runs = recorded_runs(record).query("preset == 'tuned'")
+    means = runs.pivot_table(["auc", "calibration"], "dataset", "model")
+    means = means.reindex(columns=product(("auc", "calibration"), ("gckt-plus", "boosted")))
+    return Table.of(
+        {
+            "Data": data_title(dataset),
+            "GCKT+": number(ours, 4),
+            "Boosted trees": number(theirs, 4),
+            "Difference": number(ours - theirs, 4, "+"),
+            "Calibration error": f"{number(our_error)} against {number(their_error)}",
+        }
+        for dataset, ours, theirs, our_error, their_error in means.dropna().itertuples()
+    )
 
 
 def requoted(record: Record, folder: Path, lookup: Lookup = lookup) -> dict[Path, str]:

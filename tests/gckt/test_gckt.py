@@ -3,6 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmark.data.simulated import simulate
+from edugraph_core.protocol import UnsuitableError
 from gckt.model import GCKT, GCKTConfig
 from gckt.time_weight import time_scale, time_weight
 

@@ -108,7 +108,34 @@ def held_out_table(record):
     )
 
 
+def sense_table(record):
+    return Table.of(
+        {
+            "Model": title(row.model),
+            "Higher after wrong than after right": f"{row.wrong_above_right} of {row.skills}",
+            "No lower after ten wrong": f"{row.risen_after_ten_wrong} of {row.skills}",
+            "First answers, predicted / got": f"{row.first_predicted:.2f} / {row.first_got:.2f}",
+        }
+        for row in _in_registry_order(record["numbers/tutor.csv"]).itertuples()
+    )
+
+
+def growth_table(record):
+    return Table.of(
+        {
+            "Model": title(row.model),
+            "A new fit, s": number(row.fit_seconds, 1),
+            "Update, s": number(row.update_seconds, 1),
+            "A new fit's AUC": number(row.fit_auc, 4),
+            "The update's": number(row.update_auc, 4),
+        }
+        for row in _in_registry_order(record["numbers/tutor.csv"].dropna()).itertuples()
+    )
+
+
 TABLES = {
+    "sense": sense_table,
+    "growth": growth_table,
     "held-out": held_out_table,
     "speed": speed_table,
     "scale": scale_table,

@@ -81,6 +81,12 @@ ABLATIONS = {
         "rank=0",
         "averaged=0.0",
     ),
+    ("gckt-plus", FAIR_TRACING[1]): (
+        "timestamps=False",
+        "pairs=False",
+        "tallies=False",
+        "lstm=False",
+    ),
 }
 """Scored on validation rows, with the first three seeds."""
 RECOVERY = "gcdm-plus", "bifactor", "gcdm", "ncdm", "logistic"
