@@ -134,7 +134,17 @@ class Bifactor(Model):
         return np.sqrt(own / students**2 + common / students * self.parameters.class_variance)
 
     def levels(self) -> tuple[Floats, Floats]:
-        """[students]: the posterior mean and deviation of g."""
+        """[students]: the posterior mean and deviation of g.
+
+        With one skill nothing parts g from the departure, so the level is their sum, standardised.
+        """
+        if self.domain.skills == 1:
+            student, model = np.arange(self.domain.students), self.cautious
+            u, scale = (
+                self.posterior.now(model, student, 0 * student)[0],
+                model.loading**2 + model.spread,
+            )
+            return u.mean / np.sqrt(scale), np.sqrt(u.variance / scale)
         return self.posterior.level.mean, np.sqrt(self.posterior.level.variance)
 
     def estimates(self, skill_names: list[str]) -> list[Estimate]:

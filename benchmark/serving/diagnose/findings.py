@@ -110,10 +110,11 @@ class Findings(Tables):
         lines = [self.headline]
         if self.progress:
             lines.append(str(self.progress))
-        lines.append(f"{summary['students']:,} students diagnosed on {summary['skills']:,} skills.")
+        skills = f"{summary['skills']:,} skill" + "s" * (summary["skills"] > 1)
+        lines.append(f"{summary['students']:,} students diagnosed on {skills}.")
         reasons = self.questions[["flag", "suggested_key", "suggested_skill"]]
         if flagged := (reasons != "").any(axis=1).sum():
-            lines.append(f"{flagged:,} questions deserve a look; questions.csv says why.")
+            lines.append(f"Questions that deserve a look: {flagged:,}; questions.csv says why.")
         if about.accuracy:
             lines.append(about.accuracy.text(about.model))
         return "\n".join(lines)

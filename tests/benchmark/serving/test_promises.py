@@ -113,6 +113,11 @@ def test_a_class_that_got_almost_everything_right_is_diagnosed(wrong):
     assert found.students["level"].argmin() == 0
 
 
+def test_with_one_skill_the_level_is_as_reliable_as_the_score():
+    found = diagnosed(simulate_class("plain", 500, 0, skills=1, each=30))
+    assert found.summary["reliability"] == pytest.approx(found.summary["alpha"], abs=0.03)
+
+
 def test_levels_and_reliabilities_are_what_the_truth_gives():
     own = simulate_class("plain", 1000, 0, paired=0)
     found, marks = diagnosed(own), own.gradebook
