@@ -29,9 +29,9 @@ def groups_in(log: AnswerLog, names: list[str]) -> dict[str, pd.Series]:
         return {choose(name, ids, "column"): ids[name] for name in names}
     from benchmark.data.readers.cells import read_cells
     from benchmark.data.readers.columns import find_column
-    from benchmark.data.readers.header import in_one_row, with_header
+    from benchmark.data.readers.header import with_header
 
-    cells, found = with_header(in_one_row(read_cells(*SOURCES[log]))).rows, {}
+    cells, found = with_header(read_cells(*SOURCES[log])).rows, {}
     rows, answers = np.unique(log.source_row, return_counts=True)
     if not np.isin(rows, cells.index).all():
         raise UserError(f"--slice-by needs one file with a header, and {log.name} is not")

@@ -47,7 +47,7 @@ FORMATS = {
     "triples": Format(LOG, shape=header.is_triples, headed=header.as_triples),
     "matrix": Format(
         GRADEBOOK,
-        shape=lambda cells: header.scores_row(cells.grid) is not None,
+        shape=lambda cells: header.scores_row(header.in_one_row(cells).grid) is not None,
         headed=header.as_matrix,
     ),
     "export": Format((read_export,), "student correct source_row split"),
@@ -102,7 +102,6 @@ FORMATS = {
 
 def format_of(cells: Cells, reading: Reading) -> tuple[str, Headed]:
     """The format's name, and the file's rows under their header."""
-    cells = header.in_one_row(cells)
     if reading.format is not None:
         format = FORMATS[choose(reading.format, FORMATS, "format")]
         headed = format.headed(cells)

@@ -130,7 +130,7 @@ def numbered(grid: pd.DataFrame, row: int, name: str, prefix: str = "") -> Heade
 
 def with_header(cells: Cells) -> Headed:
     """The rows under the header, with its names, and a note if anything stood above it."""
-    grid, name = cells.grid, cells.name
+    grid, name = in_one_row(cells).grid, cells.name
     if len(grid) < 2:
         raise UserError(f"{name} has no rows under its header")
     row = header_row(grid)

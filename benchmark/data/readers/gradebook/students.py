@@ -25,16 +25,24 @@ NAME = re.compile(r"(?i)\b((first|last|sur|vor|nach)?_?name|(pré)?nom|nombre|no
 
 
 def naming_columns(table: Table, grid: Grid) -> list[str]:
-    """Those that could say whose row it is: by header, or text and ids before the first points."""
+    """Those that could say whose row it is: by header, or text and ids beside the points."""
+    rows = table.rows
+    found = _before_points(table, grid, rows.columns) or [
+        c for c in _before_points(table, grid, rows.columns[::-1]) if _names([c]) or _ids(rows, [c])
+    ]
+    by_header = [*table.roles.get("student", ()), *all_named(rows, f"{USUAL} {IDS}")]
+    return list(dict.fromkeys([*found, *by_header]))
+
+
+def _before_points(table: Table, grid: Grid, columns: pd.Index) -> list[str]:
     rows, found = table.rows, []
-    for place, column in enumerate(rows.columns[:12]):
+    for place, column in enumerate(columns[:12]):
         if _holds_points(table, grid, column):
             if place and grid.filled[column].any() and not labels.is_about_students(column):
                 break
         elif not place or (2 * grid.distinct(column) >= len(rows) and _is_long(rows[column])):
             found.append(column)
-    by_header = [*table.roles.get("student", ()), *all_named(rows, f"{USUAL} {IDS}")]
-    return list(dict.fromkeys([*found, *by_header]))
+    return found
 
 
 def _is_long(column: pd.Series) -> bool:

@@ -139,3 +139,9 @@ def test_coin_flips_stay_coin_flips_and_real_repeats_count(name):
     for model in ("best-lr", "dkt"):
         area = benchmark.evaluate(model, log, seeds=[0])["auc"].item()
         assert area == pytest.approx(0.5, abs=0.04)
+
+
+def test_names_after_the_points_still_show_the_attempts_and_the_mean():
+    rows = csv.reader(io.StringIO((SCORES / "moodle-spanish-retake.csv").read_text("utf-8-sig")))
+    log = benchmark.load(save(written(row[::-1] for row in rows)))
+    assert (log.domain.students, len(log), log.answers.correct.sum()) == (8, 36, 20)
