@@ -151,7 +151,7 @@ def test_every_table_is_also_latex_whose_text_is_escaped(cli):
     for page in pages:
         latex = page.with_suffix(".tex").read_text("utf-8")
         assert latex.count(r"\begin{tabular}") == page.read_text("utf-8").count("\n|---") > 0
-        text = re.sub(r"\\providecommand.*", "", latex)
+        text = re.sub(r"\\(providecommand|resizebox).*", "", latex)
         assert not re.search(r"(?<!\\)[%#_^~]|[^\x00-\x7f]", text)
     assert r"\begin{tabular}" in cli("run rasch simulated --no-tracking --seeds 0 --latex").out
 

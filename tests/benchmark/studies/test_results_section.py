@@ -71,7 +71,7 @@ def test_a_leaderboard_says_what_was_tuned_on_which_data_and_how_much_was_learne
 
 
 def test_the_latex_marks_the_best_and_the_significant_and_compiles(cli):
-    table = answer_table()
+    table = answer_table(100)
     groups = ["50% & $x_1$", r"\input{é}#~^[<|"]
     save(table.assign(**{"a_b": [groups[n % 2] for n in range(len(table))]}), "my_#1.csv")
     models = "--models gcdm-plus:epochs=1 --against question-mean --metric log_loss"
