@@ -34,8 +34,13 @@ def first_rates(domain: Domain, answers: Answers) -> Floats:
     """
     first = answers[positions(answers.student) == 0]
     usual = logit(question_rates(domain, answers, FIRST_SMOOTHING))
-    shift = brentq(lambda x: (first.correct - expit(usual[first.question] + x)).sum() - x, -30, 30)
+    shift = fitted_shift(usual[first.question], first.correct)
     return question_rates(domain, first, FIRST_SMOOTHING, expit(usual + shift))
+
+
+def fitted_shift(logits: Floats, correct: Floats) -> float:
+    """What to add to all `logits` to fit these outcomes, under a standard normal prior."""
+    return float(brentq(lambda x: (correct - expit(logits + x)).sum() - x, -30, 30))
 
 
 def _counts(domain: Domain, answers: Answers) -> tuple[Floats, Floats]:

@@ -9,7 +9,8 @@ from scipy.special import expit
 from baselines.reference.penalised import Blocks, PenalisedLogistic, Stds
 from edugraph_core.data import Answers, Domain, Floats, Ids, Queries, positions
 from edugraph_core.linear.matrices import sparse_matrix
-from edugraph_core.protocol import Weights
+from edugraph_core.protocol import Validate, Weights
+from edugraph_core.rates import fitted_shift
 from edugraph_core.sequences.history import Earlier
 
 OVERALL, QUESTION, SKILL = range(3)
@@ -80,7 +81,10 @@ class Counts:
 
 
 class CountsLogistic(PenalisedLogistic):
-    """Its terms grow without end, so it takes no count as higher than any that it trained on."""
+    """Its terms grow without end, so it takes no count as higher than any that it trained on.
+
+    Nor can they single out a student's first answer, which gets an intercept of its own afterwards.
+    """
 
     def __init__(self, config: Stds, domain: Domain, train: Answers) -> None:
         super().__init__(config, domain, train)
@@ -91,6 +95,7 @@ class CountsLogistic(PenalisedLogistic):
         )
         sizes = [np.unique_counts(group).counts for group in groups]
         self.most = np.array([[each.max(), each.mean()] for each in sizes]).T.copy()
+        self.first = np.zeros(1)
 
     @abstractmethod
     def blocks(self, counts: Counts) -> Blocks:
@@ -99,12 +104,23 @@ class CountsLogistic(PenalisedLogistic):
     def features(self, answers: Answers) -> Blocks:
         return self.blocks(Counts(self.domain, answers, self.most))
 
+    def fit(self, validate: Validate, device: str) -> None:
+        super().fit(validate, device)
+        first = self.train[positions(self.train.student) == 0]
+        self.first = np.array([fitted_shift(self.logits(self.features(first)), first.correct)])
+
+    def predict(self, answers: Answers) -> Floats:
+        is_first = positions(answers.student) == 0
+        return expit(self.logits(self.features(answers)) + self.first * is_first)
+
     def predict_ahead(self, history: Answers, asked: Queries) -> Floats:
-        return expit(self.logits(self.blocks(Counts(self.domain, history, self.most, asked))))
+        blocks = self.blocks(Counts(self.domain, history, self.most, asked))
+        return expit(self.logits(blocks) + self.first * (asked.seen == 0))
 
     def weights(self) -> Weights:
-        return super().weights() | {"most": self.most}
+        return super().weights() | {"most": self.most, "first": self.first}
 
     def load(self, weights: Weights) -> None:
-        super().load({name: array for name, array in weights.items() if name != "most"})
-        self.most = weights.get("most", self.most)
+        weights = dict(weights)
+        self.most, self.first = weights.pop("most", self.most), weights.pop("first", self.first)
+        super().load(weights)

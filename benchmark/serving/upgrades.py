@@ -63,7 +63,8 @@ def _absent_arrays(kind: type, questions: int) -> Weights:
     """A network predicted first answers itself, and a regression took counts of any size."""
     if hasattr(kind, "with_first_answers"):
         return {"first_typical": np.array([np.nan]), "first_departure": np.zeros(questions)}
-    return {"most": np.full((2, 3), np.inf)} if hasattr(kind, "blocks") else {}
+    is_regression = hasattr(kind, "blocks")
+    return {"most": np.full((2, 3), np.inf), "first": np.zeros(1)} if is_regression else {}
 
 
 def _from_format_1(described: dict[str, Any]) -> dict[str, Any]:

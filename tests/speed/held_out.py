@@ -8,7 +8,11 @@ import pandas as pd
 from recording import record_rows
 
 import benchmark
+from benchmark.data.defaults import sealed
 from benchmark.data.parts import TEST
+from benchmark.data.splits import Split
+from benchmark.runs.spec import RunSpec
+from edugraph_core.protocol import without_validation
 
 GROUPS = "none right", "under half", "half or more", "all right"
 EXAMS = Path(os.environ["EDUGRAPH_EXAMS"])
@@ -16,15 +20,16 @@ EXAMS = Path(os.environ["EDUGRAPH_EXAMS"])
 
 def groups(name, log, split):
     """Each test answer, once for each skill on which its student has 3 or more other answers."""
-    found = benchmark.compare(log, models=["bifactor"], seeds=[0], split=split, jobs=1)
-    result = next(result for result in found.results if result.spec.model == "bifactor")
-    spec, outcome = result.spec, result.outcome()
-    answers, cells_of = spec.log.answers, spec.log.domain.cells_of
-    known, tested = answers[spec.part != TEST], answers[outcome.rows]
+    spec = RunSpec("bifactor", sealed(log, "diagnosis"), Split(split), 0).with_preset("tuned")
+    job, answers, cells_of = spec.job(), spec.log.answers, spec.log.domain.cells_of
+    known, tested = answers[spec.part != TEST], answers[spec.part == TEST]
+    model = job.kind(job.config, job.domain, known)
+    model.fit(without_validation(), "cpu")
+    chance = model.predict(tested.hidden())
     row, cell = cells_of(known)
     evidence = pd.Series(known.correct[row]).groupby(cell).agg(["mean", "size"])
     row, cell = cells_of(tested)
-    rows = evidence.reindex(cell).assign(predicted=outcome.chance[row], got=tested.correct[row])
+    rows = evidence.reindex(cell).assign(predicted=chance[row], got=tested.correct[row])
     rows = rows[rows["size"] >= 3]
     level = np.select([rows["mean"] == 0, rows["mean"] < 0.5, rows["mean"] < 1], [0, 1, 2], 3)
     table = rows.groupby(level).agg(

@@ -48,8 +48,12 @@ def timed(action, *arguments):
     return action(*arguments), time.process_time() - start
 
 
+def loaded(rows):
+    return benchmark.load(rows, skill_separator=";")
+
+
 def measure(name):
-    model, seconds = timed(benchmark.fit, name, train)
+    model, seconds = timed(benchmark.fit, name, loaded(train))
     first = test.drop_duplicates("student")
     found = {
         "model": name,
@@ -61,7 +65,7 @@ def measure(name):
     }
     if name in UPDATED:
         newer, took = timed(
-            benchmark.fit(name, train[~is_late]).update, benchmark.load(train[is_late])
+            benchmark.fit(name, loaded(train[~is_late])).update, loaded(train[is_late])
         )
         found |= {"fit_seconds": round(seconds, 2), "update_seconds": round(took, 2)}
         found |= {"fit_auc": held_out_auc(model), "update_auc": held_out_auc(newer)}

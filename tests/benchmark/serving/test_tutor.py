@@ -75,7 +75,7 @@ def test_a_query_is_asked_at_its_timestamp_or_else_straight_away(name):
     assert np.abs(later - model.predict(QUERIES)).max() > 1e-3
 
 
-@pytest.mark.parametrize("name", ["gckt-plus", "dkt", "sakt"])
+@pytest.mark.parametrize("name", ["gckt-plus", "dkt", "sakt", "best-lr"])
 def test_a_new_students_chance_is_calibrated_where_first_answers_go_worse(name):
     table = table_of(400, 24, 4, 6)
     first = ~table["student"].duplicated()

@@ -71,12 +71,12 @@ def test_a_leaderboard_says_what_was_tuned_on_which_data_and_how_much_was_learne
 
 
 def test_the_latex_marks_the_best_and_the_significant_and_compiles(cli):
-    table = answer_table(100)
+    table = answer_table(150)
     groups = ["50% & $x_1$", r"\input{é}#~^[<|"]
     save(table.assign(**{"a_b": [groups[n % 2] for n in range(len(table))]}), "my_#1.csv")
-    models = "--models gcdm-plus:epochs=1 --against question-mean --metric log_loss"
-    options = f"{models} --slice-by a_b --train-fraction 0.5,1 --seeds 0 --no-tracking --out out"
-    shown = cli(f"compare my_#1.csv {options}").out
+    models = "--models gcdm-plus:epochs=1,question-mean:smoothing=8 --against question-mean"
+    options = f"{models} --metric log_loss --slice-by a_b --train-fraction 0.5,1 --seeds 0"
+    shown = cli(f"compare my_#1.csv {options} --no-tracking --out out").out
     text = Path("out/compare.tex").read_text("utf-8")
     assert "GCDM+" in shown
     assert "ours" not in (shown + text).lower()
