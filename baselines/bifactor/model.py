@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, ndtri, xlogy
 
 from baselines.bifactor.equating import equated
-from baselines.bifactor.estimation import BifactorConfig, UsualIntercepts, estimate
+from baselines.bifactor.estimation import RATE_VARIANCE, BifactorConfig, UsualIntercepts, estimate
 from baselines.bifactor.evidence import Evidence
 from baselines.bifactor.posterior import Parameters, Posterior, bend, bent, damping
 from baselines.bifactor.shares import Shares
@@ -83,9 +83,11 @@ class Bifactor(Model):
 
     @cached_property
     def cautious(self) -> Parameters:
-        """A small class leaves the spread itself in doubt."""
+        """A small class leaves the spread itself in doubt. And EM on this posterior finds
+        students' rates more alike than they are, so their prior variance is added back."""
         model = self.parameters
-        return replace(model, spread=model.spread + model.common[2] / 2)
+        rates = model.rate_variance + RATE_VARIANCE * (model.most_practice > 0)
+        return replace(model, spread=model.spread + model.common[2] / 2, rate_variance=rates)
 
     @cached_property
     def posterior(self) -> Posterior:
