@@ -23,6 +23,10 @@ def csv_text(frame: pd.DataFrame) -> str:
         for name in guarded.select_dtypes("category")
         for value in guarded[name].cat.categories
     )
+    # Rounded numbers recur, and to spell each once saves a third of the time.
+    for name in () if carriage_return else frame.select_dtypes("floating"):
+        column = frame[name].astype("category")
+        guarded[name] = column.cat.rename_categories(column.cat.categories.to_numpy().astype(str))
     quoting = csv.QUOTE_NONNUMERIC if carriage_return else csv.QUOTE_MINIMAL
     return guarded.to_csv(index=False, lineterminator="\n", quoting=quoting)
 

@@ -39,8 +39,13 @@ def cost_of_all_pairs(signs: sparse.csr_array) -> float:
     return float((np.bincount(signs.indices).astype(float) ** 2).sum())
 
 
-def close_to(signs: sparse.csr_array, students: Ids, agreement: float) -> Iterator[Pairs]:
-    """Every pair of one of `students`, named first, and anyone else."""
+def close_to(signs: sparse.csr_array, students: Ids | None, agreement: float) -> Iterator[Pairs]:
+    """Every pair of one of `students`, named first, and anyone else.
+
+    With None it is every pair of all, at least with the lower id first.
+    """
+    is_all = students is None
+    students = np.arange(signs.shape[0]) if students is None else students
     right, wrong = (signs > 0).astype(float), (signs < 0).astype(float)
     own = sparse.hstack([right, wrong], format="csr")[students]
     others = sparse.hstack([right + DIFFER * wrong, wrong + DIFFER * right]).T.tocsr()
@@ -48,7 +53,8 @@ def close_to(signs: sparse.csr_array, students: Ids, agreement: float) -> Iterat
         own, others = own.toarray(), others.toarray()
     size = max(1, BLOCK_ENTRIES // signs.shape[0])
     for start in range(0, len(students), size):
-        product = own[start : start + size] @ others
+        first = start if is_all else 0
+        product = own[start : start + size] @ others[:, first:]
         counts = (product.data if sparse.issparse(product) else product.ravel()).astype(np.int64)
         differ = counts // DIFFER
         shared = (counts & (DIFFER - 1)) + differ
@@ -57,8 +63,8 @@ def close_to(signs: sparse.csr_array, students: Ids, agreement: float) -> Iterat
             row = np.searchsorted(product.indptr, close, "right") - 1
             column = product.indices[close]
         else:
-            row, column = np.divmod(close, signs.shape[0])
-        both = np.column_stack([students[row + start], column])
+            row, column = np.divmod(close, signs.shape[0] - first)
+        both = np.column_stack([students[row + start], column + first])
         yield Pairs(both, shared[close], differ[close]).where(both[:, 0] != both[:, 1])
 
 

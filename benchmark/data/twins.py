@@ -55,7 +55,7 @@ def find_twins(first: Answers) -> Ids:
 
     everyone = np.arange(signs.shape[0])
     if cost_of_all_pairs(signs) <= EXHAUSTIVE:
-        close = close_to(signs, everyone, AGREEMENT)
+        close = close_to(signs, None, AGREEMENT)
     else:
         close = close_by_runs(signs, AGREEMENT, -0.6 * limit)
     suspects = beyond_one_ability(c.where(c.students[:, 0] < c.students[:, 1]) for c in close)
