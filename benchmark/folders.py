@@ -34,7 +34,8 @@ def is_unsettled(folder: Path) -> bool:
 def read_together(folder: Path, names: Iterable[str]) -> dict[str, bytes]:
     """Files of one writing. A folder that we cannot write to is taken as it stands."""
     with ExitStack() as stack:
-        if os.path.exists(folder / LOCK):  # noqa: PTH110 (Path may raise)
+        # Windows deletes a lock's file on its release.
+        if os.path.exists(folder / LOCK) or is_unsettled(folder):  # noqa: PTH110 (Path may raise)
             with suppress(OSError):
                 stack.enter_context(held(folder))
         return {name: (folder / name).read_bytes() for name in names}

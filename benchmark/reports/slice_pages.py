@@ -107,7 +107,8 @@ def _label(axes: "Axes", rows: pd.DataFrame, title: str, measure: str) -> None:
         for x in levels.itertuples()
     ]
     axes.set_xticks(range(len(names)), names, fontsize=8)
-    for label in axes.get_xticklabels() if len(names) > 6 else ():
+    is_crowded = len(names) * max(len(line) for name in names for line in name.splitlines()) > 72
+    for label in axes.get_xticklabels() if is_crowded else ():
         label.set(rotation=35, ha="right", rotation_mode="anchor")
     axes.set(xlim=(-0.5, len(names) - 0.5), ylabel=literal(measure))
     axes.set_xlabel(literal(title[:1].upper() + title[1:]))

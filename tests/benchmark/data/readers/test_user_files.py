@@ -218,4 +218,4 @@ def test_input_past_a_limit_is_refused(what, monkeypatch):
 def test_no_command_writes_over_its_input(cli):
     assert "replace an input" in cli("inspect --export answers.csv", save(TEXT), code=2).err
     assert "replace an input" in cli("diagnose --out .", save(TEXT, "mastery.csv"), code=2).err
-    assert Path("answers.csv").read_text("utf-8") == Path("mastery.csv").read_text("utf-8") == TEXT
+    assert Path("answers.csv").read_bytes() == Path("mastery.csv").read_bytes() == TEXT.encode()
