@@ -71,7 +71,7 @@ def with_q_matrix(table: Table, questions: pd.Index) -> Table:
             f"{', '.join(given.unique()[:3]) or 'no links'}, "
             f"and the data has {', '.join(questions[:3])}"
         )
-    if unknown := given[found.isna()].unique().tolist():
+    if unknown := given[found.isna().to_numpy()].unique().tolist():
         own = own.noting(
             f"{len(unknown):,} questions of {NAME} have no answers, such as {unknown[0]}"
         )

@@ -145,3 +145,10 @@ def test_names_after_the_points_still_show_the_attempts_and_the_mean():
     rows = csv.reader(io.StringIO((SCORES / "moodle-spanish-retake.csv").read_text("utf-8-sig")))
     log = benchmark.load(save(written(row[::-1] for row in rows)))
     assert (log.domain.students, len(log), log.answers.correct.sum()) == (8, 36, 20)
+
+
+def test_a_list_of_skills_may_repeat_a_row_and_name_other_questions():
+    skills = save("question,skills\nQ1,a;b\nQ1,a;b\nQ9,c\nQ2,\nQ3,b\n", "skills.csv")
+    log = benchmark.load(save("student,Q1,Q2,Q3\nana,1,0,1\nben,0,1,1\n"), skills=skills)
+    assert log.skill_names == ["(untagged)", "a", "b"]
+    assert any(note.endswith("have no answers, such as Q9") for note in log.notes)
