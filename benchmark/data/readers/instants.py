@@ -81,8 +81,9 @@ def day_first(cells: pd.Series, times: pd.Series) -> bool | None:
 def instants(column: pd.Series, reading: Reading) -> pd.Series:
     """Numbers or times, whichever the column holds, to sort the answers by."""
     date_format = reading.date_format
-    if not date_format and len(column) and column.str.isdecimal().all():
-        return numbers(column)
+    is_plain = not date_format and len(column) and column.str.isdecimal().all()
+    if is_plain and (found := numbers(column)).notna().all():
+        return found
     if (blank := is_blank(column)).any():
         refuse(column, blank, "leaves the answer without an order; fill it, or use --column order=")
 

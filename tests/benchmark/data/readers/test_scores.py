@@ -150,5 +150,10 @@ def test_names_after_the_points_still_show_the_attempts_and_the_mean():
 def test_a_list_of_skills_may_repeat_a_row_and_name_other_questions():
     skills = save("question,skills\nQ1,a;b\nQ1,a;b\nQ9,c\nQ2,\nQ3,b\n", "skills.csv")
     log = benchmark.load(save("student,Q1,Q2,Q3\nana,1,0,1\nben,0,1,1\n"), skills=skills)
-    assert log.skill_names == ["(untagged)", "a", "b"]
+    assert log.skill_names == ["a", "b", "(untagged)"]
     assert any(note.endswith("have no answers, such as Q9") for note in log.notes)
+
+
+def test_an_order_that_cannot_be_read_is_refused():
+    with pytest.raises(UserError, match="row 3, column order"):
+        benchmark.load(save("student,question,correct,order\na,q,1,1\na,r,0,\u0663\n"))
