@@ -67,13 +67,17 @@ class GradientModel(nn.Module, Model):
         """Arrays worked out from the training rows, such as a graph between skills. They are
         saved and restored with the parameters, so read them here each time."""
 
+    @cached_property
+    def _first_parameter(self) -> Tensor:
+        return next(self.parameters())
+
     @property
     def device(self) -> torch.device:
-        return next(self.parameters()).device
+        return self._first_parameter.device
 
     def tensor(self, array: NDArray[np.number]) -> Tensor:
         """`array` on the model's device and, if it holds fractions, in the model's precision."""
-        like = next(self.parameters())
+        like = self._first_parameter
         dtype = like.dtype if array.dtype.kind == "f" else None
         return torch.as_tensor(array, dtype=dtype, device=like.device)
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from benchmark.data.readers.cells import SAMPLE_ROWS, Cells
@@ -23,14 +24,16 @@ class Headed(NamedTuple):
 
 
 def header_row(grid: pd.DataFrame) -> int:
-    top = grid.head(SAMPLE_ROWS)
-    for row, cells in zip(top.index, top.to_numpy(), strict=True):
+    top = grid.head(SAMPLE_ROWS).to_numpy()
+    for row, cells in zip(grid.index, top, strict=False):
         if all(named(cells, NAMES[role]) for role in ("student", "question", "correct")):
             return row
     # A header may lack its first cell, above the ids; a title is narrower than that.
     filled = (top != "").sum(axis=1)
-    unnamed_corner = (top.iloc[:, 0] == "") & (top.shape[1] > 2)
-    return (filled + unnamed_corner >= filled.quantile(0.9, interpolation="lower")).idxmax()
+    unnamed_corner = (top[:, 0] == "") & (top.shape[1] > 2)
+    return grid.index[
+        (filled + unnamed_corner >= np.quantile(filled, 0.9, method="lower")).argmax()
+    ]
 
 
 def in_one_row(cells: Cells) -> Cells:
