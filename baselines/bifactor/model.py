@@ -84,9 +84,9 @@ class Bifactor(Model):
     @cached_property
     def cautious(self) -> Parameters:
         """A small class leaves the spread itself in doubt. And EM on this posterior finds
-        students' rates more alike than they are, so their prior variance is added back."""
+        students' rates more alike than they are, so half their prior variance is added."""
         model = self.parameters
-        rates = model.rate_variance + RATE_VARIANCE * (model.most_practice > 0)
+        rates = model.rate_variance + RATE_VARIANCE * (model.most_practice > 0) / 2
         return replace(model, spread=model.spread + model.common[2] / 2, rate_variance=rates)
 
     @cached_property
