@@ -81,9 +81,8 @@ def day_first(cells: pd.Series, times: pd.Series) -> bool | None:
 def instants(column: pd.Series, reading: Reading) -> pd.Series:
     """Numbers or times, whichever the column holds, to sort the answers by."""
     date_format = reading.date_format
-    is_plain = not date_format and len(column) and column.str.isdecimal().all()
-    if is_plain and (found := numbers(column)).notna().all():
-        return found
+    if not date_format and len(column) and column.str.isdecimal().all():
+        return _all_read(column, numbers(column))
     if (blank := is_blank(column)).any():
         refuse(column, blank, "leaves the answer without an order; fill it, or use --column order=")
 
@@ -97,13 +96,15 @@ def instants(column: pd.Series, reading: Reading) -> pd.Series:
             times = numbers(cells)
         else:
             times = _dates(cells, (reading.shown or {}).get("day_first"))
-        if times.isna().any():
-            refuse(
-                cells, times.isna(), "is not a number or a time like the others; see --date-format"
-            )
-        return times
+        return _all_read(cells, times)
 
     return once_each(parse, column)
+
+
+def _all_read(cells: pd.Series, times: pd.Series) -> pd.Series:
+    if times.isna().any():
+        refuse(cells, times.isna(), "is not a number or a time like the others; see --date-format")
+    return times
 
 
 def _dates(cells: pd.Series, day_is_first: bool | None) -> pd.Series:

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -143,11 +144,14 @@ def test_compare_ranks_the_kinds_apart_on_rows_that_do_not_leak(cli):
     table = answer_table()
     models = "mine,mine:smoothing=40,dkt:epochs=1 --against mine"
     line = f"compare --no-tracking --seeds 0,1 --out out --predictions p.csv --models {models}"
-    result = cli(line, "--plugin", save(PLUGIN, "mine.py"), save(table, "a[b_c.csv"))
+    # Windows allows no bar in a file's name.
+    mark, in_latex = ("^", r"\textasciicircum{}") if os.name == "nt" else ("|", r"\textbar{}")
+    result = cli(line, "--plugin", save(PLUGIN, "mine.py"), save(table, f"a{mark}b_c.csv"))
     assert "not the student's first attempt" in result.err
-    assert r"a\[b_c.csv: diagnosis models, future split" in result.out
+    assert "b_c.csv: diagnosis models, future split" in result.out
+    assert (r"a\|b_c.csv: diagnosis models, future split" in result.out) == (mark == "|")
     assert "tracing models, student split, 152 test answers (too few to rank on)" in result.out
-    assert r"b\_c.csv" in Path("out/compare.tex").read_text("utf-8")
+    assert rf"a{in_latex}b\_c.csv" in Path("out/compare.tex").read_text("utf-8")
 
     predictions, runs = (
         pd.read_csv("p.csv"),

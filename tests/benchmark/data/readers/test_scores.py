@@ -155,5 +155,5 @@ def test_a_list_of_skills_may_repeat_a_row_and_name_other_questions():
 
 
 def test_an_order_that_cannot_be_read_is_refused():
-    with pytest.raises(UserError, match="column order"):
+    with pytest.raises(UserError, match="row 3, column order"):
         benchmark.load(save("student,question,correct,order\na,q,1,1\na,r,0,\u0663\n"))
