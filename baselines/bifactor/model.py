@@ -142,10 +142,8 @@ class Bifactor(Model):
         """
         if self.domain.skills == 1:
             student, model = np.arange(self.domain.students), self.cautious
-            u, scale = (
-                self.posterior.now(model, student, 0 * student)[0],
-                model.loading**2 + model.spread,
-            )
+            u, _ = self.posterior.now(model, student, 0 * student)
+            scale = model.loading**2 + model.spread
             return u.mean / np.sqrt(scale), np.sqrt(u.variance / scale)
         return self.posterior.level.mean, np.sqrt(self.posterior.level.variance)
 

@@ -110,7 +110,7 @@ class Findings(Tables):
         lines = [self.headline]
         if self.progress:
             lines.append(str(self.progress))
-        skills = f"{summary['skills']:,} skill" + "s" * (summary["skills"] > 1)
+        skills = "1 skill" if summary["skills"] == 1 else f"{summary['skills']:,} skills"
         lines.append(f"{summary['students']:,} students diagnosed on {skills}.")
         reasons = self.questions[["flag", "suggested_key", "suggested_skill"]]
         if flagged := (reasons != "").any(axis=1).sum():
