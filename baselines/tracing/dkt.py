@@ -29,7 +29,7 @@ class DKT(TracingModel):
         "lr": LogRange(2e-3, 3e-2),
         "weight_decay": LogRange(1e-6, 1e-3),
         "batch_size": (32, 64, 128),
-        "width": (16, 32, 64),
+        "width": (16, 32, 64, 200),
     }
 
     def __init__(self, config: TracingConfig, domain: Domain, train: Answers) -> None:

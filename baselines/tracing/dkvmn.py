@@ -37,7 +37,7 @@ class DKVMN(TracingModel):
     search_space: ClassVar[SearchSpace] = {
         "lr": LogRange(3e-3, 2e-2),
         "dropout": (0.1, 0.2, 0.4),
-        "width": (32, 64),
+        "width": (32, 64, 200),
         "slots": (20, 50),
     }
 

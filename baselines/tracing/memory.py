@@ -76,35 +76,41 @@ def _gradients(
     a: ndarray,
     of_read: ndarray,
 ) -> tuple[ndarray, ndarray, ndarray, ndarray]:
-    """Slots do not meet, so one slot's whole past is all that is held at a time."""
-    of_first, of_w, of_e, of_a = (
-        np.zeros_like(first),
-        np.empty_like(w),
-        np.zeros_like(e),
-        np.zeros_like(a),
-    )
-    width = first.shape[1]
-    past = np.empty((lengths[0] + 1, width), first.dtype)
+    """One history's whole past is all that is held at a time."""
+    of_first = np.zeros_like(first)
+    of_w, of_e, of_a = np.empty_like(w), np.empty_like(e), np.empty_like(a)
+    slots, width = first.shape
+    past = np.empty((lengths[0], slots, width), first.dtype)
+    past[0] = first
     for history, length in enumerate(lengths):
-        for slot in range(first.shape[0]):
-            value = first[slot].copy()
-            for step in range(length):
-                row = np.uint64(step_start[step] + history)
-                share = w[row, slot]
+        for step in range(length - 1):
+            row = np.uint64(step_start[step] + history)
+            erase, add = e[row], a[row]
+            for slot in range(slots):
+                share, old, new = w[row, slot], past[step, slot], past[step + 1, slot]
                 for j in range(width):
-                    past[step, j] = value[j]
-                    value[j] += share * (a[row, j] - value[j] * e[row, j])
-            grad = np.zeros_like(value)
-            for back in range(length):
-                at = np.uint64(length - 1 - back)
-                row = np.uint64(step_start[at] + history)
-                share, total = w[row, slot], first.dtype.type(0)
+                    new[j] = old[j] + share * (add[j] - old[j] * erase[j])
+        grad = np.zeros_like(first)
+        for back in range(length):
+            at = np.uint64(length - 1 - back)
+            row = np.uint64(step_start[at] + history)
+            erase, add, read = e[row], a[row], of_read[row]
+            of_erase, of_add = np.zeros(width, first.dtype), np.zeros(width, first.dtype)
+            for slot in range(slots):
+                share, total, old, own = (
+                    w[row, slot],
+                    first.dtype.type(0),
+                    past[at, slot],
+                    grad[slot],
+                )
                 for j in range(width):
-                    old, later = past[at, j], grad[j]
-                    total += of_read[row, j] * old + later * (a[row, j] - old * e[row, j])
-                    of_a[row, j] += share * later
-                    of_e[row, j] -= share * later * old
-                    grad[j] = later + share * (of_read[row, j] - later * e[row, j])
+                    later = own[j]
+                    pull = read[j] - later * erase[j]
+                    total += old[j] * pull + later * add[j]
+                    of_add[j] += share * later
+                    of_erase[j] -= share * later * old[j]
+                    own[j] = later + share * pull
                 of_w[row, slot] = total
-            of_first[slot] += grad
+            of_e[row], of_a[row] = of_erase, of_add
+        of_first += grad
     return of_first, of_w, of_e, of_a

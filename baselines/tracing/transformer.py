@@ -81,13 +81,13 @@ class AttentionModel(TracingModel):
     Config: ClassVar[Any] = AttentionConfig
     zero_is_typical = True
     search_space: ClassVar[SearchSpace] = {
-        "lr": LogRange(1e-3, 8e-3),
+        "lr": LogRange(5e-4, 5e-3),
         "dropout": (0.1, 0.2, 0.3),
-        "width": (32, 64),
+        "width": (32, 64, 256),
         "heads": (2, 4),
         "blocks": (1,),
     }
-    """Far narrower than the sources' settings, which take many times as long on a processor."""
+    """It has the sources' width. Their further blocks take several times as long on a processor."""
 
     def predict(self, answers: Answers) -> Floats:
         cut, row = scoring_pieces(answers, self.config.window)

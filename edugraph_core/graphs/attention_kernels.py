@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import ndarray
 
-from edugraph_core.graphs.compiled import FAST, compiled, row_starts
+from edugraph_core.graphs.compiled import FAST, compiled, row_starts, segments
 
 
 def weights(
@@ -81,13 +81,13 @@ def gradients(
     zero = values.dtype.type(0)
     grad_target = np.zeros(len(out), values.dtype)
     grad_source = np.zeros(len(values), values.dtype)
-    for row in range(len(out)):
+    for row, first, end in segments(start, source, len(values)):
         grad = grad_out[row].copy()
         mean = zero
         for j in range(values.shape[1]):
             mean += grad[j] * out[row, j]
         total = zero
-        for edge in range(np.uint64(start[row]), np.uint64(start[row + 1])):
+        for edge in range(first, end):
             s, share, dot = np.uint64(source[edge]), weight[edge], zero
             for j in range(values.shape[1]):
                 dot += grad[j] * values[s, j]
@@ -95,7 +95,7 @@ def gradients(
             grad_score = sloped[edge] * (dot - mean)
             grad_source[s] += grad_score
             total += grad_score
-        grad_target[row] = total
+        grad_target[row] += total
     grad_key = np.zeros_like(key)
     for node, grad_score in enumerate(grad_source):
         if grad_score:

@@ -7,7 +7,7 @@ import torch
 from numpy import ndarray
 from torch import Tensor
 
-from edugraph_core.graphs.compiled import FAST, as_arrays, compiled, row_starts
+from edugraph_core.graphs.compiled import FAST, as_arrays, compiled, row_starts, segments
 from edugraph_core.graphs.edges import Edges, weighted_sum
 from edugraph_core.layers.dense import sum_by, take
 
@@ -70,8 +70,8 @@ def _gradient(
     start: ndarray, source: ndarray, weight: ndarray, grad_out: ndarray, sources: int
 ) -> ndarray:
     grad_values = np.zeros((sources, grad_out.shape[1]), grad_out.dtype)
-    for row in range(len(grad_out)):
-        for edge in range(np.uint64(start[row]), np.uint64(start[row + 1])):
+    for row, first, end in segments(start, source, sources):
+        for edge in range(first, end):
             s, share = np.uint64(source[edge]), weight[edge]
             for j in range(grad_out.shape[1]):
                 grad_values[s, j] += share * grad_out[row, j]

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.special import expit
 
 from edugraph_core.data import Answers, Domain, Floats
-from edugraph_core.linear.matrices import one_hot
+from edugraph_core.linear.matrices import one_hot, sparse_matrix
 from edugraph_core.skill_graphs import skill_matrix
 
 SWEEPS = 12
@@ -36,13 +36,11 @@ def question_effects(
     """
     size, skills = len(train), skill_matrix(domain)
     shares = sparse.csr_array(skills / skills.sum(1)[:, None])
-    answer, cell = domain.cells_of(train)
-    cell = np.unique(cell, return_inverse=True)[1]
     groups = [
         (one_hot(np.zeros(size, np.int64), 1), 10.0),
         (shares[train.question], 1.0),
         (one_hot(train.student, domain.students), 0.8),
-        (sparse.csr_array((1 / np.bincount(answer)[answer], (answer, cell))), 0.6),
+        (_student_on_skill(domain, train), 0.6),
         (one_hot(train.question, domain.questions), std),
     ]
     effects, fitted = [np.zeros(design.shape[1]) for design, _ in groups], np.zeros(size)
@@ -59,9 +57,16 @@ def question_effects(
             fitted += design @ step
 
     error, weight = error_and_weight()
-    pair = np.unique(train.student * domain.questions + train.question, return_inverse=True)[1]
+    student = groups[2][0] @ effects[2] + groups[3][0] @ effects[3]
     precision = (weight @ groups[-1][0] + 1 / std**2)[train.question]
+    groups.clear()  # on a large log they take over a gigabyte
+    pair = np.unique(train.student * domain.questions + train.question, return_inverse=True)[1]
     precision -= np.bincount(pair, weight)[pair]
     without = effects[-1][train.question] - np.bincount(pair, error)[pair] / precision
-    student = groups[2][0] @ effects[2] + groups[3][0] @ effects[3]
     return Effects(effects[0], effects[1], effects[-1], without, student)
+
+
+def _student_on_skill(domain: Domain, train: Answers) -> sparse.csr_array:
+    answer, cell = domain.cells_of(train)
+    cells, cell = np.unique(cell, return_inverse=True)
+    return sparse_matrix(1 / np.bincount(answer)[answer], answer, cell, (len(train), len(cells)))

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edugraph_core.graphs.attention import attend, attend_in_torch
+from edugraph_core.graphs.compiled import SOURCES_AT_ONCE
 from edugraph_core.graphs.edges import Edges
 from edugraph_core.graphs.neighbours import neighbour_sum, neighbour_sum_in_torch
 from edugraph_core.layers import dense
@@ -54,6 +55,19 @@ def test_both_neighbour_sums_equal_a_dense_product(backend, seed, mean):
 
     weights = count / count.sum(1, keepdim=True).clamp(min=1) if mean else count
     assert_same_function(fast, weights @ values, [values])
+
+
+def test_a_graph_whose_sources_take_several_blocks_has_the_same_gradients():
+    rng, sources = np.random.default_rng(0), 3 * SOURCES_AT_ONCE + 1
+    source = np.append(rng.integers(sources, size=200), [0, SOURCES_AT_ONCE, sources - 1])
+    edges = Edges(source, rng.integers(5, size=len(source)), sources, 6).double()
+    u, v, values = (
+        torch.tensor(rng.normal(size=s), requires_grad=True) for s in ((5,), (3,), (sources, 3))
+    )
+    sums = (f(edges, CHOSEN, values, True) for f in (neighbour_sum, neighbour_sum_in_torch))
+    assert_same_function(*sums, [values])
+    attended = (f(edges, CHOSEN, u, v, values, 0.2) for f in (attend, attend_in_torch))
+    assert_same_function(*attended, [u, v, values])
 
 
 @pytest.mark.parametrize(("inputs", "outputs"), [(128, 160), (160, 128)])
