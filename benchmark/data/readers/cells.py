@@ -164,7 +164,8 @@ def read_cells(source: Any, reading: Reading) -> Cells:
 
 def _decoded(path: Path, reading: Reading) -> str:
     with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
-        data = file.read(LIMITS["bytes"] + 1)
+        # One read of the whole limit would have Windows set a gigabyte aside for any file.
+        data = b"".join(islice(iter(lambda: file.read(2**20), b""), LIMITS["bytes"] // 2**20 + 1))
     within_limit("bytes", len(data), path.name)
     within_limit("rows", data.count(b"\n"), path.name)
     advice = f"{path.name} is not {reading.encoding} text; give its encoding, as in --encoding"
