@@ -22,6 +22,8 @@ from benchmark.studies.selection import Selection
 
 TOLERANCE = {"auc": 0.003, "acc": 0.012, "rmse": 0.003}
 """docs/protocol.md has the measured spread between instruction sets that these cover."""
+SENSITIVE = {"gkt": 2}
+"""Its tolerances widen this many times, as its training magnifies a processor's rounding."""
 OTHER_FILE = 10
 """Tolerances widen this many times where a run was recorded from another file of its data."""
 
@@ -90,7 +92,7 @@ def moved_metrics(row: Any, result: Result, record: Record) -> Iterator[str]:
     if result.error:
         yield f"{run_name(row)} failed: {result.error}"
         return
-    now, widening = result.row(), 1
+    now, widening = result.row(), SENSITIVE.get(row.model, 1)
     if now["fingerprint"] != row.fingerprint:
         then, files = recorded_files(record, row.fingerprint), result.spec.log.files
         if then in (None, files):
