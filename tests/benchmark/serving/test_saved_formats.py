@@ -18,3 +18,15 @@ def test_a_tracer_of_format_2_predicts_as_it_did(name):
     expected = pd.read_csv(FOLDER / "tracers.csv")[name]
     assert model.predict(queries) == pytest.approx(expected.to_numpy(), abs=1e-5)
     assert model.predict(queries[:1]) == pytest.approx(expected[0], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "name", ["3pl-mml", "best-lr", "bifactor", "bkt", "dkt", "gcdm-plus", "gckt-plus"]
+)
+def test_a_model_of_format_3_predicts_as_it_did(name):
+    folder = FIXTURES / "saved-format-3"
+    model, rows = benchmark.restore(folder / name), pd.read_csv(ANSWERS, dtype=str)
+    model.observe(benchmark.load(ANSWERS))
+    queries = pd.concat([rows, rows[:5].assign(student="nobody")])[["student", "question"]]
+    expected = pd.read_csv(folder / "chances.csv")[name]
+    assert model.predict(queries) == pytest.approx(expected.to_numpy(), abs=2e-4)
