@@ -22,6 +22,19 @@ jobs:
           python-version: "3.11"
       - run: .ci/run
 
+  regression:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    env:
+      EDUGRAPH_DATA: /tmp/edugraph-data
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install nox
+      - run: nox -s regression
+
   systems:
     runs-on: ${{ matrix.system }}
     timeout-minutes: 60

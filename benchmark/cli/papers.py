@@ -8,6 +8,7 @@ from typer import Exit, Option
 
 from benchmark.cli import options
 from benchmark.files import RECORD
+from benchmark.messages import UserError
 from benchmark.runs.options import Execution
 
 if TYPE_CHECKING:
@@ -55,19 +56,31 @@ def check(
     models: options.Models = "",
     datasets: options.Datasets = "",
     everything: Annotated[bool, Option("--all", help="Every recorded run.")] = False,
+    quick: Annotated[bool, Option("--quick", help="Only a long run's first epochs.")] = False,
+    record: Annotated[
+        bool, Option("--record", help="If all is well, record the first epochs for --quick.")
+    ] = False,
     results: Annotated[Path | None, Option(help="Another record.", metavar="DIR")] = None,
 ) -> None:
     """Retrain recorded runs, and exit with 1 if a number has moved."""
     from benchmark.reports.staleness import stale_pages
     from benchmark.runs.runner import Runner
     from benchmark.studies.check import check as retrain
+    from benchmark.studies.check import record_first_epochs
     from benchmark.studies.record import Record
     from benchmark.studies.selection import Selection
 
+    if record and (quick or models or datasets):
+        raise UserError(
+            "--record needs the whole check: leave out --quick, --models and --datasets"
+        )
+    folder = results or RECORD
     selection = Selection(models=options.names(models), datasets=options.names(datasets))
     with Runner("check", replace(execution, fresh=True, tracking=False)) as runner:
-        runs, faults = retrain(results or RECORD, selection, everything, runner)
-    faults = [*faults, *stale_pages(Record(results or RECORD), results or RECORD)]
+        runs, faults = retrain(folder, selection, runner, everything=everything, quick=quick)
+        faults = [*faults, *stale_pages(Record(folder), folder)]
+        if record and not faults:
+            record_first_epochs(folder, runner)
     for fault in faults:
         print(f"FAIL {fault}")
     print(f"Retrained {runs} recorded runs: {len(faults)} differences from the record.")

@@ -1,6 +1,7 @@
 """`check`: the code must still give the recorded numbers."""
 
 import json
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import Any
 
 import pandas as pd
 
+from benchmark import files
+from benchmark.csv_files import csv_text
 from benchmark.data.catalog import LISTED
 from benchmark.data.splits import Split
 from benchmark.messages import UserError, note
@@ -16,7 +19,8 @@ from benchmark.models.presets import shipped_preset
 from benchmark.models.settings import config_of, parse_model
 from benchmark.runs.result import Result
 from benchmark.runs.runner import Runner
-from benchmark.runs.spec import RunSpec
+from benchmark.runs.spec import RunSpec, model_label
+from benchmark.studies import first_epochs
 from benchmark.studies.record import CELL, Record, recorded_files, recorded_runs
 from benchmark.studies.selection import Selection
 
@@ -53,8 +57,14 @@ def chosen_runs(runs: pd.DataFrame, selection: Selection, everything: bool) -> p
     return pd.concat([chosen, others]).drop_duplicates(CELL)
 
 
+def _limit(row: Any) -> dict[str, int]:
+    epochs = getattr(row, first_epochs.LIMIT, math.nan)
+    return {} if math.isnan(epochs) else {"epochs": int(epochs)}
+
+
 def run_name(row: Any) -> str:
-    return f"{row.model} on {row.dataset} ({row.split}, {row.preset}, seed {row.seed})"
+    label = model_label(row.model, _limit(row))
+    return f"{label} on {row.dataset} ({row.split}, {row.preset}, seed {row.seed})"
 
 
 def stale_presets(runs: pd.DataFrame) -> Iterator[str]:
@@ -82,7 +92,7 @@ def _spec(row: Any, selection: Selection) -> RunSpec:
         selection.log(row.dataset),
         Split(row.split, window=None if pd.isna(row.window) else int(row.window)),
         row.seed,
-        changes=changes,
+        changes=changes | _limit(row),
         fixed_test=fixed,
     )
     return spec.with_preset(row.preset, own=False)
@@ -94,13 +104,13 @@ def moved_metrics(row: Any, result: Result, record: Record) -> Iterator[str]:
         return
     now, widening = result.row(), SENSITIVE.get(row.model, 1)
     if now["fingerprint"] != row.fingerprint:
-        then, files = recorded_files(record, row.fingerprint), result.spec.log.files
-        if then in (None, files):
+        then, read = recorded_files(record, row.fingerprint), result.spec.log.files
+        if then in (None, read):
             yield f"{run_name(row)}: the data was {row.fingerprint} and is {now['fingerprint']}"
             return
         widening = OTHER_FILE
         note(
-            f"{run_name(row)} was recorded from {then}, and is now read from {files}, which gives "
+            f"{run_name(row)} was recorded from {then}, and is now read from {read}, which gives "
             f"another log: tolerances are {widening}x"
         )
     for metric, tolerance in TOLERANCE.items():
@@ -113,16 +123,14 @@ def moved_metrics(row: Any, result: Result, record: Record) -> Iterator[str]:
 
 
 def check(
-    folder: Path, selection: Selection, everything: bool, runner: Runner
+    folder: Path, selection: Selection, runner: Runner, *, everything: bool, quick: bool
 ) -> tuple[int, Sequence[str]]:
     """The number of runs retrained, and what is wrong. `runner` must ignore the store."""
     record = Record(folder)
     runs = recorded_runs(record)
-    rows = list(
-        chosen_runs(runs, selection, everything)
-        .sort_values("seconds", ascending=False)
-        .itertuples()
-    )
+    chosen = chosen_runs(runs, selection, everything)
+    chosen = first_epochs.shortened(chosen, record) if quick else chosen
+    rows = list(chosen.sort_values("seconds", ascending=False).itertuples())
     if not rows:
         raise UserError(f"the record in {folder} has no runs to check")
     specs = [_spec(row, selection) for row in rows]
@@ -138,3 +146,14 @@ def check(
         if moves:
             note("The largest move in {} is {:.6f}: {}".format(metric, *max(moves)))
     return len(rows), faults
+
+
+def record_first_epochs(folder: Path, runner: Runner) -> None:
+    """Call it only once the whole runs have passed, which ties the short ones to the tables."""
+    selection = Selection()
+    runs = first_epochs.to_shorten(chosen_runs(recorded_runs(Record(folder)), selection, False))
+    results = runner.run(_spec(row, selection) for row in runs.itertuples())
+    if failed := next((result for result in results if result.error), None):
+        raise UserError(f"nothing was recorded: {failed}")
+    rows = first_epochs.measured(runs, results, list(TOLERANCE))
+    files.write(folder / first_epochs.FILE, csv_text(rows))

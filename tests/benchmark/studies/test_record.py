@@ -87,14 +87,41 @@ def test_a_changed_record_trips_check(cli, record):
     assert expected in check(cli, record, 1)
 
 
-def test_question_ids_shifted_by_one_trip_check(cli, record, monkeypatch):
+@pytest.fixture
+def long_record(record):
+    """By the record, each of a run's three epochs took half a second."""
+    save(csv_text(Record(record)["runs.csv"].assign(seconds=1.5)), record / "runs.csv")
+    return record
+
+
+def test_the_quick_check_trains_the_recorded_first_epochs(cli, long_record, monkeypatch):
+    assert "irt on" in cli(f"check --quick --results {long_record}").err
+    check(cli, long_record, 0, "--record")
+    short = Record(long_record)["numbers/first-epochs.csv"]
+    with monkeypatch.context() as patch:
+        patch.setitem(registry.MODELS["irt"].settings, "epochs", 2)
+        cli(f"table2 {CHOSEN} --seeds 0 --out two")
+    plain = pd.read_csv("two/runs.csv")
+    assert short[["first_epochs", "auc"]].to_numpy().tolist() == [[2, plain["auc"].item()]]
+    assert "irt:epochs=2 on" in cli(f"check --quick --results {long_record}").err
+    save(csv_text(short.assign(auc=short["auc"] + 0.004)), long_record / "numbers/first-epochs.csv")
+    assert "FAIL irt:epochs=2 on assist0910" in check(cli, long_record, 1, "--quick")
+    check(cli, long_record, 0)
+
+
+def test_question_ids_shifted_by_one_trip_check(cli, long_record, monkeypatch):
+    check(cli, long_record, 0, "--record")
+    before = (long_record / "numbers/first-epochs.csv").read_bytes()
     forward = IRT.forward
 
     def shifted(model, pairs):
         return forward(model, Pairs(pairs.student, (pairs.question + (not model.training)) % 20))
 
     monkeypatch.setattr(IRT, "forward", shifted)
-    assert "auc was" in check(cli, record, 1)
+    for option in ("", "--record", "--quick"):
+        assert "auc was" in check(cli, long_record, 1, option)
+    check(cli, long_record, 2, "--record --quick")
+    assert (long_record / "numbers/first-epochs.csv").read_bytes() == before
 
 
 @pytest.mark.parametrize("page", ["results/table2.md", "results/table2.csv", "README.md"])
