@@ -60,10 +60,10 @@ _PYKT: dict[str, Any] = {
 TABLES = [
     StandardTable(
         "assist2009-pykt",
-        _TRACING,
+        (*_TRACING[:-1], "gkt", _TRACING[-1]),
         {
             "dkt": 0.7541, "dkt-plus": 0.7547, "dkvmn": 0.7473, "sakt": 0.7246, "akt": 0.7853,
-            "simplekt": 0.7744, "GKT": 0.7424, "IEKT": 0.7861, "QIKT": 0.7878, "ReKT": 0.7917,
+            "simplekt": 0.7744, "gkt": 0.7424, "IEKT": 0.7861, "QIKT": 0.7878, "ReKT": 0.7917,
         },
         has_twins=True,
         **_PYKT,
