@@ -127,6 +127,12 @@ def tutor(session: nox.Session) -> None:
 
 
 @nox.session
+def features(session: nox.Session) -> None:
+    """Each feature by command and by call, on a small and a large file."""
+    session.run(environment(session), "tests/speed/features.py")
+
+
+@nox.session
 def scale(session: nox.Session) -> None:
     """Time and memory on one and ten million simulated answers. Writes results/scale.csv."""
     session.run(environment(session), "tests/speed/scale.py", *session.posargs)

@@ -1,4 +1,4 @@
-"""Records what `nox -s speed`, `scale`, `latency` and `calibration` measure, and quotes it."""
+"""Records what the scripts in this folder measure, and quotes it."""
 
 import pandas as pd
 
@@ -65,6 +65,18 @@ def scale_table(record):
 
     smallest_first = record["scale.csv"].sort_values("dataset", key=lambda size: size.str.len())
     return by_model(_in_registry_order(smallest_first), columns)
+
+
+def features_table(record):
+    return Table.of(
+        {"Work": feature}
+        | {
+            f"{row['size'].capitalize()}: {way}": "-" if pd.isna(row[way]) else number(row[way], 1)
+            for _, row in rows.iterrows()
+            for way in ("command", "call")
+        }
+        for feature, rows in record["features.csv"].groupby("feature", sort=False)
+    )
 
 
 def serving_table(record):
@@ -139,6 +151,7 @@ TABLES = {
     "held-out": held_out_table,
     "speed": speed_table,
     "scale": scale_table,
+    "features": features_table,
     "serving": serving_table,
     "calibration": calibration_table,
 }
