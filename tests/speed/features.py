@@ -12,6 +12,7 @@ import pandas as pd
 from recording import record_rows
 
 import benchmark
+from benchmark.data.readers.exported import export_frame
 from benchmark.data.simulated import simulate
 
 STUDENTS = {"small": 30, "large": 5_000}
@@ -60,9 +61,7 @@ FEATURES = {
 
 def write_files(students):
     log = simulate(students + students // 10, 600, 40, 200, seed=7).log
-    tags = log.links().astype(str).groupby("question")["skill"].agg(";".join)
-    rows = log.frame().drop(columns="source_row")
-    rows["skills"] = rows["question"].astype(str).map(tags)
+    rows = export_frame(log, np.zeros(len(log), int)).drop(columns=["source_row", "split", "order"])
     rows[: 200 * students].to_csv("log.csv", index=False)
     rows[200 * students :].to_csv("late.csv", index=False)
     rng, skill = np.random.default_rng(7), np.arange(len(QUESTIONS)) % 8
