@@ -27,7 +27,7 @@ from benchmark.studies.selection import Selection
 TOLERANCE = {"auc": 0.003, "acc": 0.012, "rmse": 0.003}
 """docs/protocol.md has the measured spread between instruction sets that these cover."""
 SENSITIVE = {"gkt": 2}
-"""Its tolerances widen this many times, as its training magnifies a processor's rounding."""
+"""Its whole runs' tolerances widen this many times: its epochs magnify a processor's rounding."""
 OTHER_FILE = 10
 """Tolerances widen this many times where a run was recorded from another file of its data."""
 
@@ -102,7 +102,7 @@ def moved_metrics(row: Any, result: Result, record: Record) -> Iterator[str]:
     if result.error:
         yield f"{run_name(row)} failed: {result.error}"
         return
-    now, widening = result.row(), SENSITIVE.get(row.model, 1)
+    now, widening = result.row(), 1 if _limit(row) else SENSITIVE.get(row.model, 1)
     if now["fingerprint"] != row.fingerprint:
         then, read = recorded_files(record, row.fingerprint), result.spec.log.files
         if then in (None, read):
@@ -155,5 +155,11 @@ def record_first_epochs(folder: Path, runner: Runner) -> None:
     results = runner.run(_spec(row, selection) for row in runs.itertuples())
     if failed := next((result for result in results if result.error), None):
         raise UserError(f"nothing was recorded: {failed}")
+    for row, result in zip(runs.itertuples(), results, strict=True):
+        if result.row()["fingerprint"] != row.fingerprint:
+            raise UserError(
+                f"nothing was recorded: {row.dataset} is read from {result.spec.log.files}, "
+                "which gives another log than the record's"
+            )
     rows = first_epochs.measured(runs, results, list(TOLERANCE))
     files.write(folder / first_epochs.FILE, csv_text(rows))

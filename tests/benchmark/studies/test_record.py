@@ -147,7 +147,8 @@ def test_changed_or_missing_data_fails_check(cli, record, monkeypatch):
     assert "assist0910 is missing" in cli(f"check --results {record}", code=2).err
 
 
-def test_a_log_that_differs_by_its_source_alone_is_no_regression(cli, record, monkeypatch):
+def test_a_log_that_differs_by_its_source_alone_is_no_regression(cli, long_record, monkeypatch):
+    record = long_record
     assert pd.read_csv(record / "sources.csv")["files"].tolist() == ["a.zip"]
     log = simulate(80, 20, 2, 20).log
     log.answers.correct[:8] = 1 - log.answers.correct[:8]
@@ -157,6 +158,8 @@ def test_a_log_that_differs_by_its_source_alone_is_no_regression(cli, record, mo
     )
     said = cli(f"check --results {record}").err
     assert "recorded from a.zip, and is now read from extract.csv" in said
+    assert "another log than the record's" in cli(f"check --record --results {record}", code=2).err
+    assert not (record / "numbers/first-epochs.csv").exists()
 
 
 def test_a_cell_with_a_failed_run_has_no_mean():
