@@ -48,7 +48,7 @@ def questions_among(
         or matching([c], table.format.total or "$^")
     ]  # fmt: skip
     facts = [c for c in names if labels.is_about_students(c)]
-    others = [c for c in names if c not in stated | run and _is_no_score(scores[c])]
+    others = [c for c in names if c not in stated and c not in run and _is_no_score(scores[c])]
     out = {*summaries, *facts, *others} - named
     totals = find_totals(scores.drop(columns=[*{*facts, *others} - named]), run, out)
     totals = {total: parts for total, parts in totals.items() if total not in named}
@@ -58,7 +58,8 @@ def questions_among(
     sure = [
         c for c in names if c in stated or (c in run and not closed) or labels.shape(c) in shapes
     ]
-    rest = [c for c in names if c not in {*sure} and c not in named and c not in summed]
+    placed = {*sure, *named, *summed}
+    rest = [c for c in names if c not in placed]
 
     is_summed = any({*sure} <= {*parts} and len(sure) > 1 for parts in totals.values())
     if closed or len(run) >= RUN or len(stated) > max(1, len(rest)):

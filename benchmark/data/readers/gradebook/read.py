@@ -68,15 +68,17 @@ def read_gradebook(table: Table) -> Table:
     stated = {q.name for q in found if q.beside or q.key is not None or _most(q, points) > 0}
     closed = bool(marks_row or grouped or keyed or table.format.attempts)
     names, totals, unplaced = questions_among(table, scores, stated, closed=closed)
-    questions = [q for q in found if q.name in {*names}]
+    kept = {*names}
+    questions = [q for q in found if q.name in kept]
     require_questions(table, names, letters, sure=bool(stated))
     table.require_single(q.column for q in questions if not q.beside)
 
     table, student = with_attempts(table, [q.column for q in questions])
     table = _noting_totals(table, scores.loc[student.index], totals, student)
     table, questions = _without_essays(table, grid, questions)
-    used = table.used | {c for q in found if q.name in names for c in (q.column, *q.beside)}
-    if over := [c for c in table.rows if c not in used | grouped and c not in (*unplaced, *totals)]:
+    used = table.used | {c for q in found if q.name in kept for c in (q.column, *q.beside)}
+    told = {*used, *grouped, *unplaced, *totals}
+    if over := [c for c in table.rows if c not in told]:
         table = table.noting(f"columns that are not questions: {listed(over, 40)}")
     if unplaced:
         table = table.noting(
@@ -100,8 +102,8 @@ def _with_keys(
 ) -> tuple[Table, list[Question]]:
     """Mark options against `--key`, or else the row of the key. A number among letters is the
     key only of a column that is numbered like them, and is not its marks."""
-    rows = table.rows
-    could = [q for q in found if q.beside or q.name in numbered([x.name for x in found])] or found
+    rows, run = table.rows, {*numbered([q.name for q in found])}
+    could = [q for q in found if q.beside or q.name in run] or found
     by_place = replace(table, question_columns={q.name: q.column for q in could})
     keys = pd.Series(dtype=str)
     if table.reading.key is not None or (
