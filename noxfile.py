@@ -24,14 +24,14 @@ def environment(session: nox.Session, name: str = "shared", *without_dependencie
     ]
     stamp, digest = root / "installed", hashlib.sha256(str(wanted).encode()).hexdigest()
     if not stamp.exists() or stamp.read_text("utf-8") != digest:
-        session.run(sys.executable, "-m", "venv", "--clear", root)
+        session.run_install(sys.executable, "-m", "venv", "--clear", root)
         install = python, "-m", "pip", "install", "--quiet"
         # As constraints, the lock pins what this system needs, and installs nothing else.
-        session.run(*install, "--no-compile", "--constraint", LOCK, "--editable", ".[dev]")
+        session.run_install(*install, "--no-compile", "--constraint", LOCK, "--editable", ".[dev]")
         if without_dependencies:
             # pyBKT's wheel has no C++, and its source compiles that only where it can see numpy.
             from_source = "--no-binary", "pybkt", "--no-build-isolation"
-            session.run(*install, "--no-deps", *from_source, *without_dependencies)
+            session.run_install(*install, "--no-deps", *from_source, *without_dependencies)
         stamp.write_text(digest, "utf-8")
     return python
 
@@ -75,7 +75,8 @@ def demo(session: nox.Session) -> None:
 @nox.session
 def tests(session: nox.Session) -> None:
     """The tests. They need no data."""
-    session.run(environment(session), "-m", "pytest", *(session.posargs or ("-q", "-n", "auto")))
+    options = session.posargs or ("-q", "-n", "auto", "--dist", "worksteal")
+    session.run(environment(session), "-m", "pytest", *options)
 
 
 @nox.session

@@ -8,18 +8,23 @@ from baselines.reference.history_logistic import HistoryLogistic
 from baselines.reference.logistic import Rasch
 from baselines.tracing.dkt import DKT
 from benchmark.models import registry
-from benchmark.models.contract import CHECKS, check_contract
+from benchmark.models.contract import CHECKS, WIDE, check_contract
 from benchmark.models.plugins import register
+from benchmark.models.settings import full_settings
 from edugraph_core.protocol import Estimate
 
 from support.files import answer_table, save
 
 ORDER = {"timestamp": "order"}
+LARGEST = {"width": WIDE, "blocks": 1}
+"""A larger network runs the same code, for far longer."""
 
 
 @pytest.mark.parametrize("model", list(registry.MODELS))
 def test_every_model_keeps_the_contract(model):
-    assert {check: fault for check, fault in check_contract(model, {}).items() if fault} == {}
+    own = full_settings(model, {})
+    found = check_contract(model, {k: most for k, most in LARGEST.items() if own.get(k, 0) > most})
+    assert {check: fault for check, fault in found.items() if fault} == {}
 
 
 class Peeks(HistoryLogistic):
