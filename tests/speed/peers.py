@@ -98,9 +98,13 @@ def pykt(name, ours, steps):
     for chosen in torch.randperm(len(histories)).split(config.batch_size)[:steps]:
         padded = pad_sequence([histories[i] for i in chosen], True, -1)
         batches.append((*padded.clamp(min=0).unbind(2), padded[:, 1:, 0] >= 0))
-    module, skills, width = load("pykt", Path("models", name)), domain.skills, config.width
+    module = load("pykt", Path("models", name.replace("-", "_")))
+    skills, width = domain.skills, config.width
     if name == "dkt":
         network = module.DKT(skills, width)
+    elif name == "dkt-plus":
+        weights = config.reconstruction, config.waviness_l1, config.waviness_l2
+        network = module.DKTPlus(skills, width, *weights)
     elif name == "dkvmn":
         network = module.DKVMN(skills, width, config.slots, config.dropout)
     elif name == "sakt":
@@ -118,9 +122,11 @@ def pykt(name, ours, steps):
 
     def loss(skill, correct, question, scored):
         penalty = 0
-        if name == "dkt":
+        if name in ("dkt", "dkt-plus"):
             every_skill = network(skill[:, :-1], correct[:, :-1])
             chance = (every_skill * one_hot(skill[:, 1:], skills)).sum(-1)
+            if name == "dkt-plus":
+                penalty = regularisers(config, every_skill, skill[:, :-1], correct[:, :-1], scored)
         elif name == "dkvmn":
             chance = network(skill, correct)[:, 1:]
         elif name == "sakt":
@@ -133,6 +139,17 @@ def pykt(name, ours, steps):
         return binary_cross_entropy(chance[scored], correct[:, 1:][scored].float()) + penalty
 
     return stock_loop(network, batches, loss)
+
+
+def regularisers(config, every_skill, skill, correct, scored):
+    """Those of DKT+, on padded outputs."""
+    again = every_skill.gather(2, skill[..., None])[..., 0]
+    change = every_skill.diff(dim=1)[scored[:, 1:]]
+    return (
+        config.reconstruction * binary_cross_entropy(again[scored], correct[scored].float())
+        + config.waviness_l1 * change.abs().mean()
+        + config.waviness_l2 * change.square().mean()
+    )
 
 
 def pybkt(ours):

@@ -32,6 +32,7 @@ RIVALS = {
     "dkt": {"pyKT": (peers.pykt, 12)},
     "gkt": {"pyKT": (peers.pykt, 2)},
     "kancd": {name: (make, 12) for name, (make, _) in EDUCDM.items()},
+    "dkt-plus": {"pyKT": (peers.pykt, 8)},
     "dkvmn": {"pyKT": (peers.pykt, 1)},
     "sakt": {"pyKT": (peers.pykt, 2)},
     "akt": {"pyKT": (peers.pykt, 1)},
@@ -39,7 +40,7 @@ RIVALS = {
 """For each model, its rivals and how many of an epoch's steps to time for each."""
 DATA = {"diagnosis": ("assist0910", "assist2017"), "tracing": ("assist2009", "cloze")}
 OWN_DATA = {"kancd": ("assist0910",)} | dict.fromkeys(
-    ("dkvmn", "sakt", "akt"), ("assist2009-pykt",)
+    ("dkt-plus", "dkvmn", "sakt", "akt"), ("assist2009-pykt",)
 )
 OUR_STEPS = {"dkvmn": 8, "sakt": 8, "akt": 3}
 """At pyKT's widths a whole epoch is too long to time."""
