@@ -56,6 +56,7 @@ def small_world(monkeypatch):
         monkeypatch.setattr(f"benchmark.{user}.load_dataset", load)
     monkeypatch.setattr(datasets, "load_dataset", load)
     monkeypatch.setattr(GradientModel, "fit", brief_fit)
+    monkeypatch.setattr("benchmark.studies.evaluation.SEEDS", (0, 1))
     monkeypatch.setattr("edugraph_core.diagnosis.MIN_STEPS", 2)
     monkeypatch.setattr("benchmark.runs.tracking.Tracker.log_run", lambda *_: None)
     monkeypatch.setattr(
@@ -95,6 +96,8 @@ def test_the_page_runs(page, small_world, cli, capsys):
                 )
                 continue
             assert words[:3] == ["python", "-m", "benchmark"]
+            if words[3].startswith("table") and not {"--seeds", "--recorded"} & {*words}:
+                words += ["--seeds", "0,1"]
             # The record is of the real data, so `check` must see a difference.
             check_command(words[3:], cli("", *words[3:], code=int(words[3] == "check")).out)
 

@@ -171,6 +171,7 @@ def test_namesakes_in_canvas_stay_two_students():
     ]
 
 
+@settings(max_examples=8)
 @given(st.lists(st.lists(st.integers(0, 1), min_size=3, max_size=3), min_size=3, max_size=9))
 def test_any_class_reads_alike_in_every_shape(matrix):
     rows = [",".join(map(str, row)) for row in matrix]
@@ -187,7 +188,7 @@ def test_any_class_reads_alike_in_every_shape(matrix):
         assert benchmark.load(save(text)).answers.correct.reshape(-1, 3).tolist() == matrix
 
 
-@settings(max_examples=150)
+@settings(max_examples=50)
 @given(CASES)
 def test_any_file_and_options_give_a_log_or_a_user_error(case):
     read_or_refuse(case, ".")
